@@ -1,0 +1,51 @@
+"""Truth and predictions in any of their formats, as plain text."""
+
+from importlib.resources.abc import Traversable
+from pathlib import PurePath
+
+from bs4 import UnicodeDammit
+
+from ocrbench.errors import InputError
+
+TEXT_SUFFIXES = frozenset({".alto", ".hocr", ".htm", ".html", ".markdown", ".md", ".page", ".txt", ".xml"})
+MAX_TEXT_BYTES = 50_000_000
+
+
+def read_file(file: Traversable, limit: int = MAX_TEXT_BYTES) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror or 'no such file'}") from error
+    if len(data) > limit:
+        raise InputError(f"{file} is larger than the limit of {limit // 10**6:,} MB")
+    return data
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252 bytes as text, without a byte order mark."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
+
+
+def read_text(file: Traversable) -> str:
+    """The text of a file, in the format that its suffix names. A `.txt` is never markup."""
+    data = read_file(file)
+    suffix = PurePath(file.name).suffix.lower()
+    if suffix in (".xml", ".alto", ".page"):
+        from ocrbench.formats.layouts import xml_to_text
+
+        try:
+            text = xml_to_text(data)
+        except InputError as error:
+            raise InputError(f"{file} {error}") from error
+        if text is not None:
+            return text
+        suffix = ".html"
+    text = decode_text(data)
+    if "\0" in text:
+        raise InputError(f"{file} is not text: save it as UTF-8")
+    if suffix in (".md", ".markdown", ".html", ".htm", ".hocr"):
+        from ocrbench.formats.markup import html_to_text, markdown_to_text
+
+        return markdown_to_text(text) if suffix in (".md", ".markdown") else html_to_text(text)
+    return text
