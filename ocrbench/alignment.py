@@ -1,0 +1,304 @@
+"""Where a span of the truth went in a reading, wherever the engine placed it.
+
+The texts are compared without spacing, cell bars or case. Stretches that occur once in each text are
+anchors, in any order, as in patience diff. What lies between anchors is aligned by edit distance, and
+only when a span there is asked for.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from itertools import compress, pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
+
+from ocrbench.documents import Span
+
+_SEED = 8
+_IDEOGRAPHIC_SEED = 4
+# An anchor shorter than this may be a coincidence, or two values that changed places.
+_SHORT_ANCHOR = 24
+# A gap this short between neighbouring anchors is the same place, however it was read.
+_SHORT_GAP = 24
+_CONTEXT = 8
+_MIN_SIMILARITY = 0.55
+# Above this length an index is cheaper than scanning the text for each seed.
+_INDEXED_LENGTH = 20_000
+
+_SPACING = b" \t\n\r\f\v\x1c\x1d\x1e\x1f|"
+_IS_INK = bytes(byte not in _SPACING for byte in range(256))
+_NON_ASCII = re.compile(r"[^\x00-\x7f\u4e00-\u9fff]")
+_PLAIN = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"') | {"İ": "I"}
+
+
+def fold(text: str) -> str:
+    """The text with plain dashes, quotes, spaces and widths. Every character keeps its position."""
+    return text if text.isascii() else _NON_ASCII.sub(lambda found: _fold_character(found[0]), text)
+
+
+@lru_cache(maxsize=4096)
+def _fold_character(character: str) -> str:
+    if character in _PLAIN:
+        return _PLAIN[character]
+    if character.isspace():
+        return " "
+    if character.isdecimal():
+        return str(int(character))
+    plain = unicodedata.normalize("NFKC", character)
+    # A superscript stays one: 10³ is not 103.
+    return plain if len(plain) == 1 and not plain.isdigit() else character
+
+
+class _Ink:
+    """A text without spacing or case, and where each remaining character stood."""
+
+    def __init__(self, text: str) -> None:
+        plain = fold(text).lower()
+        self.text = "".join(plain.replace("|", " ").split())
+        self.positions = list(
+            compress(range(len(plain)), plain.encode("ascii", "replace").translate(_IS_INK))
+        )
+
+    def squeeze(self, span: Span) -> Span:
+        return bisect_left(self.positions, span[0]), bisect_left(self.positions, span[1])
+
+    def restore(self, start: int, end: int) -> Span:
+        return self.positions[start], self.positions[end - 1] + 1
+
+    def is_glued(self, index: int) -> bool:
+        """Whether the character at `index` continues the word before it, in a script that spaces words."""
+        if not 0 < index < len(self.text) or self.positions[index] - self.positions[index - 1] > 1:
+            return False
+        pair = self.text[index - 1 : index + 1]
+        return pair.isalnum() and max(pair) < "\u0e00"
+
+
+class _Anchor(NamedTuple):
+    """Equal text: `start` to `end` of the truth, `there` to `there_end` of the reading."""
+
+    start: int
+    end: int
+    there: int
+    there_end: int
+
+
+class Alignment:
+    """A truth and a reading of it. Spans are half-open and index the texts as given."""
+
+    def __init__(self, truth: str, reading: str) -> None:
+        self._truth, self._reading = _Ink(truth), _Ink(reading)
+        size, reading_size = len(self._truth.text), len(self._reading.text)
+        self._anchors = _without_strays(
+            [
+                _Anchor(0, 0, 0, 0),
+                *_find_anchors(self._truth.text, self._reading.text),
+                _Anchor(size, size, reading_size, reading_size),
+            ]
+        )
+        self._starts = [anchor.start for anchor in self._anchors]
+        self._ends = [anchor.end for anchor in self._anchors]
+        self._placed = sorted(range(len(self._anchors)), key=lambda index: self._anchors[index].there)
+        self._theres = [self._anchors[index].there for index in self._placed]
+        self._bridges: dict[tuple[int, int, int, int], list[tuple[str, int, int, int, int]]] = {}
+
+    def carry(self, span: Span) -> Span | None:
+        """The part of the reading that stands for this span of the truth, or None if it was not read."""
+        start, end = self._truth.squeeze(span)
+        if start >= end:
+            return None
+        anchor = self._anchors[bisect_right(self._starts, start) - 1]
+        if end <= anchor.end:
+            there, there_end = start - anchor.start + anchor.there, end - anchor.start + anchor.there
+            if anchor.start < start and end < anchor.end:
+                return self._reading.restore(there, there_end)
+        elif found := self._carry_misread(start, end) or self._search(start, end):
+            there, there_end = found
+        else:
+            return None
+        # A word that gained characters is carried whole.
+        if not self._truth.is_glued(start):
+            limit = there - _CONTEXT
+            while there > limit and self._is_added(there, there - 1):
+                there -= 1
+        if not self._truth.is_glued(end):
+            limit = there_end + _CONTEXT
+            while there_end < limit and self._is_added(there_end, there_end):
+                there_end += 1
+        return self._reading.restore(there, there_end)
+
+    def origin(self, span: Span) -> Span | None:
+        """The span of the truth that this span of the reading repeats exactly, within an anchor."""
+        start, end = self._reading.squeeze(span)
+        anchor = self._anchor_placed_at(start)
+        if start >= end or end > anchor.there_end:
+            return None
+        return self._truth.restore(start - anchor.there + anchor.start, end - anchor.there + anchor.start)
+
+    def _anchor_placed_at(self, there: int) -> _Anchor:
+        return self._anchors[self._placed[bisect_right(self._theres, there) - 1]]
+
+    def _is_added(self, joint: int, there: int) -> bool:
+        if not self._reading.is_glued(joint):
+            return False
+        is_one_number = self._reading.text[joint - 1 : joint + 1].isdigit()
+        return is_one_number or there >= self._anchor_placed_at(there).there_end
+
+    @cached_property
+    def _ranks(self) -> dict[int, int]:
+        return {index: rank for rank, index in enumerate(self._placed)}
+
+    def _is_followed(self, index: int) -> bool:
+        """Whether the truth's next anchor is the reading's next anchor too."""
+        return self._ranks.get(index + 1) == self._ranks[index] + 1
+
+    def _carry_misread(self, start: int, end: int) -> Span | None:
+        """Try each unbroken run of anchors that touches the span, and keep the likest place."""
+        first, last = bisect_right(self._starts, start) - 1, bisect_left(self._ends, end)
+        breaks = [index + 1 for index in range(first, last) if not self._is_followed(index)]
+        best, best_similarity = None, _MIN_SIMILARITY
+        for low, high in pairwise([first, *breaks, last + 1]):
+            there = self._locate(start, low, high - 1, is_end=False)
+            there_end = self._locate(end, low, high - 1, is_end=True)
+            if there >= there_end:
+                continue
+            if not breaks and self._has_short_gaps(first, last):
+                return there, there_end
+            similarity = self._similarity(start, end, there, there_end)
+            if similarity > best_similarity:
+                best, best_similarity = (there, there_end), similarity
+        return best
+
+    def _has_short_gaps(self, first: int, last: int) -> bool:
+        run = self._anchors[first : last + 1]
+        return len(self._anchors) > 2 and all(
+            max(after.start - before.end, after.there - before.there_end) <= _SHORT_GAP
+            for before, after in pairwise(run)
+        )
+
+    def _similarity(self, start: int, end: int, there: int, there_end: int) -> float:
+        """Of the span with its context on the better side: a short span alone resembles too much."""
+        truth, reading = self._truth.text, self._reading.text
+        margin = max(2 * _CONTEXT - (end - start), 0)
+        return max(
+            Indel.normalized_similarity(
+                truth[max(start - left, 0) : end + right], reading[max(there - left, 0) : there_end + right]
+            )
+            for left, right in ((margin, 0), (0, margin))
+        )
+
+    def _locate(self, position: int, low: int, high: int, is_end: bool) -> int:
+        """Where an edge of a span falls in the reading, going by the anchors `low` to `high` alone."""
+        character = position - is_end
+        index = min(bisect_right(self._starts, character) - 1, high)
+        if index < low:
+            anchor = self._anchors[low]
+            free = anchor.there - self._anchors[self._placed[self._ranks[low] - 1]].there_end
+            size, there_size = _comparable(anchor.start - self._ends[low - 1], free)
+            gap = (anchor.start - size, anchor.start, anchor.there - there_size, anchor.there)
+        elif character < (anchor := self._anchors[index]).end:
+            return position - anchor.start + anchor.there
+        else:
+            size = self._starts[index + 1] - anchor.end
+            there_size = max(self._theres[self._ranks[index] + 1] - anchor.there_end, 0)
+            if not self._is_followed(index):
+                size, there_size = _comparable(size, there_size)
+            gap = (anchor.end, anchor.end + size, anchor.there_end, anchor.there_end + there_size)
+        return self._locate_in_gap(position, gap, is_end)
+
+    def _locate_in_gap(self, position: int, gap: tuple[int, int, int, int], is_end: bool) -> int:
+        start, end, there, there_end = gap
+        if not start <= position - is_end < end:
+            return there if position - is_end < start else there_end
+        if gap not in self._bridges:
+            edits = Levenshtein.opcodes(self._truth.text[start:end], self._reading.text[there:there_end])
+            self._bridges[gap] = edits.as_list()
+        steps, offset = self._bridges[gap], position - start
+        tag, low, _, there_low, _ = steps[bisect_right(steps, offset - is_end, key=lambda step: step[1]) - 1]
+        return there + there_low + (0 if tag == "delete" else offset - low)
+
+    def _search(self, start: int, end: int) -> Span | None:
+        """Find text that moved alone and is too short or too common to be an anchor."""
+        wanted, reading = self._truth.text[start:end], self._reading.text
+        anchor = self._anchors[bisect_right(self._starts, start) - 1]
+        expected = anchor.there + start - anchor.start
+        places = []
+        low, high = max(expected - _INDEXED_LENGTH, 0), expected + _INDEXED_LENGTH
+        there = reading.find(wanted, low, high)
+        for _ in range(_SHORT_GAP):
+            if there < 0:
+                break
+            there_end = there + len(wanted)
+            middle = (there + there_end) // 2
+            is_free = middle >= self._anchor_placed_at(middle).there_end
+            if is_free and not self._reading.is_glued(there) and not self._reading.is_glued(there_end):
+                places.append((self._similarity(start, end, there, there_end), -abs(there - expected), there))
+            there = reading.find(wanted, there_end, high)
+        if not places:
+            return None
+        there = max(places)[2]
+        return there, there + len(wanted)
+
+
+def _comparable(size: int, there_size: int) -> tuple[int, int]:
+    """Cut two gaps that share only one edge to about the same length."""
+    limit = max(min(size, there_size), 0) * 9 // 8 + 1
+    return max(min(size, limit), 0), max(min(there_size, limit), 0)
+
+
+def _find_anchors(truth: str, reading: str) -> list[_Anchor]:
+    """Grow each seed that occurs once in both texts as far as they agree. Anchors may overlap at the edges."""
+    is_ideographic = len(truth.encode("utf-8", "replace")) > 1.5 * len(truth)
+    size = _IDEOGRAPHIC_SEED if is_ideographic else _SEED
+    in_truth, in_reading = _sole_finder(truth, size), _sole_finder(reading, size)
+    anchors = []
+    position = 0
+    while position + size <= len(truth):
+        seed = truth[position : position + size]
+        if (there := in_reading(seed)) < 0 or in_truth(seed) < 0:
+            position += size // 2
+            continue
+        before = _agreement(truth, reading, position, there, backwards=True)
+        after = _agreement(truth, reading, position, there, backwards=False)
+        anchors.append(_Anchor(position - before, position + after, there - before, there + after))
+        position += after
+    return anchors
+
+
+def _sole_finder(text: str, size: int) -> Callable[[str], int]:
+    """A function that gives the position of a seed that occurs once in `text`, and otherwise -1."""
+    if len(text) < _INDEXED_LENGTH:
+        return lambda seed: -1 if (at := text.find(seed)) < 0 or text.find(seed, at + 1) > 0 else at
+    index: dict[str, int] = {}
+    for position in range(len(text) - size + 1):
+        seed = text[position : position + size]
+        index[seed] = -1 if seed in index else position
+    return lambda seed: index.get(seed, -1)
+
+
+def _agreement(truth: str, reading: str, position: int, there: int, backwards: bool) -> int:
+    reach = 256
+    while True:
+        if backwards:
+            length = Postfix.similarity(
+                truth[max(position - reach, 0) : position], reading[max(there - reach, 0) : there]
+            )
+        else:
+            length = Prefix.similarity(truth[position : position + reach], reading[there : there + reach])
+        if length < reach:
+            return length
+        reach *= 4
+
+
+def _without_strays(anchors: list[_Anchor]) -> list[_Anchor]:
+    """Drop a short anchor that lies far away while its neighbours leave room for it between them."""
+    kept = anchors[:1]
+    for anchor, after in pairwise(anchors[1:]):
+        before = kept[-1]
+        gap, room = after.start - before.end, after.there - before.there_end
+        is_away = not before.there <= anchor.there <= after.there
+        if not (is_away and anchor.end - anchor.start < _SHORT_ANCHOR and gap / 2 <= room <= gap * 2):
+            kept.append(anchor)
+    return [*kept, anchors[-1]]
