@@ -6,6 +6,7 @@ from .components import Options as Options
 from .components import Problem as Problem
 from .components import Severity as Severity
 from .components import pip_install as pip_install
+from .datasets.opening import open_dataset as open_dataset
 from .documents import Dataset as Dataset
 from .documents import Document as Document
 from .documents import Labels as Labels
@@ -18,9 +19,12 @@ from .errors import OcrbenchError as OcrbenchError
 from .errors import PageError as PageError
 from .errors import PluginError as PluginError
 from .extractors import Extractor as Extractor
+from .formats.folders import files_under as files_under
+from .formats.folders import name_key as name_key
 from .formats.labels import read_labels as read_labels
 from .formats.markup import html_to_text as html_to_text
 from .formats.markup import markdown_to_text as markdown_to_text
+from .formats.tables import TABLE_SUFFIXES as TABLE_SUFFIXES
 from .formats.tables import read_table as read_table
 from .formats.texts import TEXT_SUFFIXES as TEXT_SUFFIXES
 from .formats.texts import decode_text as decode_text
@@ -36,3 +40,6 @@ from .readings import LOOPING as LOOPING
 from .readings import Line as Line
 from .readings import Reading as Reading
 from .readings import Usage as Usage
+from .registry import Registry as Registry
+from .scoring.text import Score as Score
+from .scoring.text import score as score

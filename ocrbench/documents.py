@@ -88,7 +88,7 @@ class Labels:
 class Document:
     """One scan, of one or more pages, and its truth.
 
-    `homo_id` and `hetero_id` name its exemplars. Where no document of a subset names any, the host
+    `homo_id` and `hetero_id` name its exemplars. Where no document names any, the host
     derives them from `template` and `sample`.
     """
 

@@ -9,12 +9,12 @@ from ocrbench.errors import InputError
 Element = etree._Element
 
 
-def xml_to_text(data: bytes) -> str | None:
+def xml_to_text(data: bytes, name: str) -> str | None:
     """The text of an ALTO or PAGE file, or None for XHTML, which is how hOCR is often saved."""
     try:
         root = etree.fromstring(data, etree.XMLParser(resolve_entities="internal", no_network=True))
     except etree.XMLSyntaxError as error:
-        raise InputError(f"is not well-formed XML: {error.msg}") from error
+        raise InputError(f"{name} is not well-formed XML: {error.msg}") from error
     match kind := etree.QName(root).localname:
         case "alto":
             return "\n".join(_alto_line(line) for line in root.iter("{*}TextLine"))
@@ -22,7 +22,7 @@ def xml_to_text(data: bytes) -> str | None:
             return "\n".join(filter(None, map(_page_text, _regions_in_order(root))))
         case "html":
             return None
-    raise InputError(f"is XML with a <{kind}> root, not ALTO, PAGE or hOCR")
+    raise InputError(f"{name} is XML with a <{kind}> root, not ALTO, PAGE or hOCR")
 
 
 def _alto_line(line: Element) -> str:
@@ -39,7 +39,10 @@ def _regions_in_order(root: Element) -> list[Element]:
     named = [by_id[name] for order in root.iter("{*}ReadingOrder") for name in _named(order) if name in by_id]
     listed = set(named)
     ordered = [
-        inner for region in named for inner in region.iter("{*}TextRegion") if inner is region or inner not in listed
+        inner
+        for region in named
+        for inner in region.iter("{*}TextRegion")
+        if inner is region or inner not in listed
     ]
     return list(dict.fromkeys([*ordered, *root.iter("{*}TextRegion")]))
 

@@ -8,15 +8,90 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, blockquote
 
 INLINE_TAGS = frozenset(
-    "a abbr b bdi bdo big cite code del em font i ins kbd label mark q s samp small span strike strong "
-    "sub sup time tt u var wbr".split()
+    [
+        "a",
+        "abbr",
+        "b",
+        "bdi",
+        "bdo",
+        "big",
+        "cite",
+        "code",
+        "del",
+        "em",
+        "font",
+        "i",
+        "ins",
+        "kbd",
+        "label",
+        "mark",
+        "q",
+        "s",
+        "samp",
+        "small",
+        "span",
+        "strike",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "tt",
+        "u",
+        "var",
+        "wbr",
+    ]
 )
 CELL_TAGS = frozenset({"td", "th"})
 UNSEEN_TAGS = frozenset({"head", "script", "style", "template", "title"})
 STRUCTURE_TAGS = frozenset(
-    "address article aside blockquote body br caption center col colgroup dd details div dl dt figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hr html img input li link main meta nav ol p pre section "
-    "summary table tbody tfoot thead tr ul".split()
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "br",
+        "caption",
+        "center",
+        "col",
+        "colgroup",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "html",
+        "img",
+        "input",
+        "li",
+        "link",
+        "main",
+        "meta",
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tbody",
+        "tfoot",
+        "thead",
+        "tr",
+        "ul",
+    ]
 )
 HTML_TAGS = INLINE_TAGS | CELL_TAGS | UNSEEN_TAGS | STRUCTURE_TAGS
 HOCR_LINES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat"})
@@ -60,7 +135,9 @@ def _own_text(tag: bs4.Tag) -> str:
         return "" if tag.get("type") == "hidden" else str(tag.get("value", ""))
     if tag.name == "ol":
         start = str(tag.get("start", ""))
-        for number, item in enumerate(tag.find_all("li", recursive=False), int(start) if start.isdecimal() else 1):
+        for number, item in enumerate(
+            tag.find_all("li", recursive=False), int(start) if start.isdecimal() else 1
+        ):
             if not item.has_attr("data-marker"):
                 item["data-marker"] = f"{item.get('value', number)}."
     return f"{tag['data-marker']} " if tag.has_attr("data-marker") else ""

@@ -43,11 +43,14 @@ def _json_rows(file: Traversable, text: str) -> Iterator[tuple[int, Row]]:
             raise InputError(f"{file}, line {number}: not JSON ({error.msg})") from error
         if not isinstance(record, dict):
             raise InputError(f"{file}, line {number}: expected one JSON object on each line")
-        yield number, {
-            _column(name): value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            for name, value in record.items()
-            if value is not None
-        }
+        yield (
+            number,
+            {
+                _column(name): value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+                for name, value in record.items()
+                if value is not None
+            },
+        )
 
 
 def _csv_rows(file: Traversable, text: str, key_columns: Collection[str]) -> Iterator[tuple[int, Row]]:
@@ -74,7 +77,9 @@ def _csv_rows(file: Traversable, text: str, key_columns: Collection[str]) -> Ite
 def _find_header(file: Traversable, text: str, key_columns: Collection[str]) -> tuple[str, int, list[str]]:
     for number, line in enumerate(islice(io.StringIO(text[:1_000_000], newline=""), MOST_TITLE_ROWS), 1):
         for separator in SEPARATORS:
-            header = [_column(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+            header = [
+                _column(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            ]
             if len(header) > 1 and not set(header).isdisjoint(key_columns):
                 return separator, number, header
     raise InputError(f"{file} has no header row with a column named {' or '.join(key_columns)}")

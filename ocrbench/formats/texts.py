@@ -27,23 +27,24 @@ def decode_text(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
 
 
+def read_plain_text(file: Traversable) -> str:
+    """A text file's content, with `\\n` for line ends."""
+    text = decode_text(read_file(file))
+    if "\0" in text:
+        raise InputError(f"{file} is not text: save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_text(file: Traversable) -> str:
     """The text of a file, in the format that its suffix names. A `.txt` is never markup."""
-    data = read_file(file)
     suffix = PurePath(file.name).suffix.lower()
     if suffix in (".xml", ".alto", ".page"):
         from ocrbench.formats.layouts import xml_to_text
 
-        try:
-            text = xml_to_text(data)
-        except InputError as error:
-            raise InputError(f"{file} {error}") from error
-        if text is not None:
+        if (text := xml_to_text(read_file(file), str(file))) is not None:
             return text
         suffix = ".html"
-    text = decode_text(data)
-    if "\0" in text:
-        raise InputError(f"{file} is not text: save it as UTF-8")
+    text = read_plain_text(file)
     if suffix in (".md", ".markdown", ".html", ".htm", ".hocr"):
         from ocrbench.formats.markup import html_to_text, markdown_to_text
 

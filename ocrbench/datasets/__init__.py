@@ -1,0 +1,1 @@
+"""From the DATASET argument to the documents of a run."""

@@ -1,0 +1,102 @@
+"""Text that was read elsewhere, matched to a dataset's documents."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from ocrbench.documents import Dataset
+from ocrbench.errors import InputError
+from ocrbench.formats.folders import files_under, name_key
+from ocrbench.formats.tables import TABLE_SUFFIXES, read_table
+from ocrbench.formats.texts import TEXT_SUFFIXES, read_text
+
+log = logging.getLogger("ocrbench")
+
+
+def read_predictions(path: Path, dataset: Dataset) -> dict[str, str]:
+    """Each predicted text by `doc_id`, from a folder of files or one table."""
+    index = _Index(dataset)
+    texts: dict[str, str] = {}
+    sources: dict[str, str] = {}
+    problems, strays = [], []
+    for source, name, content in _entries(path):
+        ids = index.find(name)
+        if not ids:
+            strays.append(source)
+        elif len(ids) > 1:
+            problems.append(f"{source} could be for {' or '.join(sorted(ids)[:3])}: name it by its doc_id")
+        elif (doc_id := min(ids)) in sources:
+            problems.append(f"{doc_id} has two predictions: {sources[doc_id]} and {source}")
+        elif content is not None:
+            sources[doc_id] = source
+            try:
+                texts[doc_id] = read_text(content) if isinstance(content, Path) else content
+            except InputError as error:
+                problems.append(str(error))
+    if problems:
+        raise InputError.listing(f"the predictions in {path} cannot be used as they are", problems)
+    if not texts:
+        example = dataset.documents[-1].doc_id
+        raise InputError(
+            f"{path} has no prediction for {dataset.name}: expected ids or file names like {example}"
+        )
+    if strays:
+        log.warning(
+            "%s", InputError.listing("these predictions match no document and are not scored", strays)
+        )
+    return texts
+
+
+def _entries(path: Path) -> Iterator[tuple[str, str, Path | str | None]]:
+    """Where each prediction is, the name it goes by, and its file or text."""
+    if path.is_dir():
+        for file in files_under(path):
+            if file.suffix.lower() in TEXT_SUFFIXES:
+                relative = file.relative_to(path)
+                yield relative.as_posix(), relative.with_suffix("").as_posix(), file
+    elif path.suffix.lower() in TABLE_SUFFIXES and path.exists():
+        has_text = False
+        for line, row in read_table(path, ["doc_id"]):
+            if not row.get("doc_id", "").strip():
+                raise InputError(f"{path}, line {line}: no doc_id")
+            has_text |= "text" in row
+            text = row.get("text")
+            name = row["doc_id"].strip().replace("\\", "/")
+            yield f"line {line} ({name})", name, text and text.encode(errors="replace").decode()
+        if not has_text:
+            raise InputError(f"{path} needs rows with the columns doc_id and text")
+    else:
+        raise InputError(f"{path} is not a folder, or a .csv or .jsonl file, of predictions")
+
+
+class _Index:
+    def __init__(self, dataset: Dataset) -> None:
+        self._exact = {document.doc_id for document in dataset.documents}
+        self._ids: dict[str, set[str]] = defaultdict(set)
+        self._stems: dict[str, set[str]] = defaultdict(set)
+        self._subsets = {name_key(document.subset) for document in dataset.documents}
+        for document in dataset.documents:
+            self._ids[name_key(document.doc_id)].add(document.doc_id)
+            stems = {document.doc_id.rpartition("/")[2]}
+            if document.scan:
+                stems.add(PurePosixPath(document.scan.name).stem)
+            for stem in stems:
+                self._stems[name_key(stem)].add(document.doc_id)
+                self._stems[name_key(f"{document.subset}/{stem}")].add(document.doc_id)
+
+    def find(self, name: str) -> set[str]:
+        if name in self._exact:
+            return {name}
+        key = name_key(name)
+        while True:
+            folder, _, rest = key.partition("/")
+            if found := self._ids.get(key) or self._stems.get(key):
+                return found
+            # Leading folders are passed over, unless one says that this is another subset's page.
+            if rest and folder not in self._subsets and (found := self.find(rest)):
+                return found
+            # Tools add to a name: page.png.txt, page.tesseract.alto.xml.
+            key, _, addition = key.rpartition(".")
+            if not key or not addition.isalpha():
+                return set()
