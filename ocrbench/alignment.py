@@ -10,9 +10,10 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
 
 from ocrbench.documents import Span
@@ -24,6 +25,7 @@ _SHORT_ANCHOR = 24
 # A gap this short between neighbouring anchors is the same place, however it was read.
 _SHORT_GAP = 24
 _CONTEXT = 8
+_MOST_PLACES_TRIED = 24
 _MIN_SIMILARITY = 0.55
 # Above this length an index is cheaper than scanning the text for each seed.
 _INDEXED_LENGTH = 20_000
@@ -58,9 +60,8 @@ class _Ink:
     def __init__(self, text: str) -> None:
         plain = fold(text).lower()
         self.text = "".join(plain.replace("|", " ").split())
-        self.positions = list(
-            compress(range(len(plain)), plain.encode("ascii", "replace").translate(_IS_INK))
-        )
+        is_ink = np.frombuffer(plain.encode("ascii", "replace").translate(_IS_INK), np.bool_)
+        self.positions = np.flatnonzero(is_ink).data
 
     def squeeze(self, span: Span) -> Span:
         return bisect_left(self.positions, span[0]), bisect_left(self.positions, span[1])
@@ -137,6 +138,13 @@ class Alignment:
             return None
         return self._truth.restore(start - anchor.there + anchor.start, end - anchor.there + anchor.start)
 
+    def is_pinned(self, span: Span) -> bool:
+        """Whether the text close by on both sides of this span of the truth agrees on where it went."""
+        start, end = self._truth.squeeze(span)
+        first = max(bisect_left(self._starts, start) - 1, 0)
+        last = min(bisect_right(self._ends, end), len(self._anchors) - 1)
+        return all(map(self._is_followed, range(first, last))) and self._has_short_gaps(first, last)
+
     def _anchor_placed_at(self, there: int) -> _Anchor:
         return self._anchors[self._placed[bisect_right(self._theres, there) - 1]]
 
@@ -173,7 +181,7 @@ class Alignment:
 
     def _has_short_gaps(self, first: int, last: int) -> bool:
         run = self._anchors[first : last + 1]
-        return len(self._anchors) > 2 and all(
+        return all(
             max(after.start - before.end, after.there - before.there_end) <= _SHORT_GAP
             for before, after in pairwise(run)
         )
@@ -227,7 +235,7 @@ class Alignment:
         places = []
         low, high = max(expected - _INDEXED_LENGTH, 0), expected + _INDEXED_LENGTH
         there = reading.find(wanted, low, high)
-        for _ in range(_SHORT_GAP):
+        for _ in range(_MOST_PLACES_TRIED):
             if there < 0:
                 break
             there_end = there + len(wanted)
@@ -249,7 +257,7 @@ def _comparable(size: int, there_size: int) -> tuple[int, int]:
 
 
 def _find_anchors(truth: str, reading: str) -> list[_Anchor]:
-    """Grow each seed that occurs once in both texts as far as they agree. Anchors may overlap at the edges."""
+    """Grow each seed that occurs once in both texts as far as they agree. Edges of anchors may overlap."""
     is_ideographic = len(truth.encode("utf-8", "replace")) > 1.5 * len(truth)
     size = _IDEOGRAPHIC_SEED if is_ideographic else _SEED
     in_truth, in_reading = _sole_finder(truth, size), _sole_finder(reading, size)

@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
+
+from rapidfuzz.distance import Indel
 
 from ocrbench.alignment import Alignment
 from ocrbench.documents import Span
@@ -14,10 +16,18 @@ from ocrbench.values import Kind, Value, find_values, is_possible_date, value_ke
 Outcome = Literal["kept", "lost", "changed", "invented"]
 
 _QUANTITIES = ("dose", "lab")
+# These say nothing without the words beside them.
+_MARKS = ("negation", "checkbox")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_LETTERS = re.compile(r"[^\W\d_]")
-_LABEL = re.compile(r"[^\W\d_]{2}")
-_ROW_REACH = 120
+_WORD = re.compile(r"[^\W_]{1,8}")
+_LETTER = re.compile(r"[^\W\d_]")
+_CELL = re.compile(r"[^\s|](?:[^\r\n\t|]*[^\s|])?")
+_LABEL = re.compile(r"(?<![\w/])[^\W\d_]{2,40}+(?![\w/])")
+_ROW_REACH = 80
+_ROW_SLACK = 8
+_NEIGHBOURHOOD = 16
+_RESEMBLES = 0.6
+_MOST_SPARES_TRIED = 32
 
 
 @dataclass(frozen=True)
@@ -41,8 +51,8 @@ def follow_values(truth: str, reading: str) -> list[ValueOutcome]:
 
 
 @lru_cache(maxsize=8)
-def _truth_values(truth: str) -> list[Value]:
-    return find_values(truth)
+def _critical_values(truth: str) -> list[Value]:
+    return [value for value in find_values(truth) if value.critical]
 
 
 class _Follower:
@@ -51,76 +61,167 @@ class _Follower:
     def __init__(self, truth: str, reading: str) -> None:
         self._truth, self._reading = truth, reading
         self._alignment = Alignment(truth, reading)
-        self._wanted = [value for value in _truth_values(truth) if value.critical]
         self._found = find_values(reading)
         self._starts = [value.start for value in self._found]
         self._ends = [value.end for value in self._found]
         self._taken = bytearray(len(reading))
+        self._results: dict[Value, ValueOutcome] = {}
 
     def outcomes(self) -> list[ValueOutcome]:
-        places = {value: self._alignment.carry(value.span) for value in self._wanted}
-        results: dict[Value, tuple[Outcome, Span | None]] = {}
-        for value, place in places.items():
-            if place and (span := self._intact(value, place)) and self._take(span):
-                results[value] = "kept", span
-        for value, place in places.items():
-            if place and value not in results and (span := self._changed(value, place)) and self._take(span):
-                results[value] = "changed", span
-        spare: defaultdict[str, deque[Value]] = defaultdict(deque)
-        for found in self._found:
-            if self._is_free(found.span):
-                spare[found.key].append(found)
-        for value, place in places.items():
-            if value in results:
-                continue
-            if spare[value.key] and self._take(span := spare[value.key].popleft().span):
-                results[value] = "kept", span
-            else:
-                results[value] = "lost", place if place and self._take(place) else None
-        return [
-            ValueOutcome(value.kind, results[value][0], value.span, results[value][1])
-            for value in self._wanted
-        ] + [
-            ValueOutcome(value.kind, "invented", None, value.span)
-            for value in self._found
-            if self._is_invented(value)
+        wanted = _critical_values(self._truth)
+        places = {}
+        for value in wanted:
+            place = self._alignment.carry(value.span)
+            if not (place and self._settle(value, "kept", self._intact(value, place))):
+                places[value] = place
+        if places:
+            self._settle_misread(places)
+        invented = [
+            ValueOutcome(found.kind, "invented", None, found.span)
+            for found in self._found
+            if self._is_free(found.span) and found.critical and not self._is_from_truth(found)
         ]
+        return [self._results[value] for value in wanted] + invented
 
-    def _is_free(self, span: Span) -> bool:
-        return self._taken.find(1, *span) < 0
+    def _settle_misread(self, places: dict[Value, Span | None]) -> None:
+        """Tell a value that was misread from one that moved.
 
-    def _take(self, span: Span) -> bool:
-        if not self._is_free(span):
+        What stands in a value's place is its reading if the text on both sides agrees, or if no other
+        value could have moved there. Only then may an equal value elsewhere count for it.
+        """
+        missing = {value.key for value in places}
+        for value, place in places.items():
+            if not place:
+                continue
+            changed = self._changed(value, place)
+            is_pinned = self._alignment.is_pinned(value.span)
+            if changed and (is_pinned or (changed.key not in missing and _resemble(changed.key, value.key))):
+                self._settle(value, "changed", changed.span)
+            elif is_pinned and self._is_garbled(value, place):
+                self._settle(value, "lost", place)
+        spares = defaultdict(list)
+        for found in reversed(self._found):
+            if found.key in missing and self._is_free(found.span):
+                spares[found.key].append(found.span)
+        for value in places:
+            for span in spares[value.key][:-_MOST_SPARES_TRIED:-1]:
+                if self._has_same_subject(value, span) and self._settle(value, "kept", span):
+                    spares[value.key].remove(span)
+                    break
+        for value, place in places.items():
+            if value not in self._results and place:
+                if changed := self._changed(value, place):
+                    self._settle(value, "changed", changed.span)
+                self._settle(value, "lost", place)
+            self._results.setdefault(value, ValueOutcome(value.kind, "lost", value.span, None))
+
+    def _settle(self, value: Value, outcome: Outcome, span: Span | None) -> bool:
+        """Give the value this part of the reading, unless either is spoken for."""
+        if span is None or not self._is_free(span) or value in self._results:
             return False
         self._taken[span[0] : span[1]] = b"\1" * (span[1] - span[0])
+        detached = outcome == "kept" and value.kind in _QUANTITIES and self._is_detached(value, span)
+        self._results[value] = ValueOutcome(value.kind, outcome, value.span, span, detached)
         return True
+
+    def _is_free(self, span: Span) -> bool:
+        return self._taken.find(1, span[0], span[1]) < 0
 
     def _overlapping(self, place: Span) -> list[Value]:
         return self._found[bisect_right(self._ends, place[0]) : bisect_left(self._starts, place[1])]
 
     def _intact(self, value: Value, place: Span) -> Span | None:
-        there = self._overlapping(place)
-        for found in there:
-            if found.key == value.key:
-                return found.span
-        start, end = place
-        if value_key(value.kind, self._reading[start:end]) != value.key:
-            return None
-        # The same characters parse otherwise beside new neighbours, which is harmless if those are the truth's.
-        extras = [(there[0].start, start), (end, there[-1].end)] if there else []
-        return (
-            place if all(low >= high or self._alignment.origin((low, high)) for low, high in extras) else None
-        )
-
-    def _changed(self, value: Value, place: Span) -> Span | None:
         for found in self._overlapping(place):
-            rest = self._reading[place[0] : found.start] + self._reading[found.end : place[1]]
-            if not _ALPHANUMERIC.search(rest) and _looks_valid(found, value):
-                return found.span
+            if found.key == value.key:
+                is_its_own = self._has_same_subject(value, found.span) or self._alignment.is_pinned(
+                    value.span
+                )
+                return found.span if is_its_own else None
+        if self._is_verbatim(value.kind, value.span, place):
+            return place
+        # A number and its unit in two cells may be parted where blocks moved.
+        cells = [cell.span() for cell in _CELL.finditer(self._truth, value.start, value.end)]
+        if len(cells) > 1 and value.kind in _QUANTITIES:
+            places = [self._alignment.carry(cell) for cell in cells]
+            if all(at and self._is_verbatim("lab", cell, at) for cell, at in zip(cells, places, strict=True)):
+                return places[0]
         return None
 
-    def _is_invented(self, found: Value) -> bool:
-        return found.critical and self._is_free(found.span) and not self._alignment.origin(found.span)
+    def _is_verbatim(self, kind: Kind, span: Span, place: Span) -> bool:
+        """The same characters may parse otherwise beside new neighbours. Those must be the truth's too."""
+        start, end = place
+        if value_key(kind, self._reading[start:end]) != value_key(kind, self._truth[span[0] : span[1]]):
+            return False
+        there = self._overlapping(place)
+        extras = [(there[0].start, start), (end, there[-1].end)] if there else []
+        return all(low >= high or self._is_whole_word_of_truth(low, high) for low, high in extras)
+
+    def _is_whole_word_of_truth(self, start: int, end: int) -> bool:
+        text = self._reading[start:end]
+        is_apart = text != (bare := text.strip(" \t\r\n|"))
+        return is_apart and (bare in self._truth_cells or self._alignment.origin((start, end)) is not None)
+
+    @cached_property
+    def _truth_cells(self) -> set[str]:
+        return set(_CELL.findall(self._truth))
+
+    def _is_from_truth(self, found: Value) -> bool:
+        """Whether this is text of the truth that only looks critical here, as a number alone on a line does."""
+        origin = self._alignment.origin(found.span)
+        if origin is None:
+            return False
+        wanted = _critical_values(self._truth)
+        index = bisect_right(wanted, origin[0], key=lambda value: value.end)
+        return index == len(wanted) or wanted[index].key != found.key or wanted[index].start >= origin[1]
+
+    def _has_same_subject(self, value: Value, span: Span) -> bool:
+        """Whether a tick or negation stands by the words it stood by: before them, or ending their line."""
+        if value.kind not in _MARKS:
+            return True
+        after = self._truth[value.end : value.end + _NEIGHBOURHOOD]
+        if _share_first_word(after, self._reading[span[1] : span[1] + _NEIGHBOURHOOD]):
+            return True
+        if _ALPHANUMERIC.search(after.partition("\n")[0]):
+            return False
+        before = self._truth[max(value.start - _NEIGHBOURHOOD, 0) : value.start][::-1]
+        is_alone = not before.partition("\n")[0].strip()
+        return is_alone or _share_first_word(
+            before, self._reading[max(span[0] - _NEIGHBOURHOOD, 0) : span[0]][::-1]
+        )
+
+    def _is_garbled(self, value: Value, place: Span) -> bool:
+        text = value_key(value.kind, self._reading[place[0] : place[1]])
+        return text not in value.key and _resemble(text, value.key)
+
+    def _changed(self, value: Value, place: Span) -> Value | None:
+        for found in self._overlapping(place):
+            rest = self._reading[place[0] : found.start] + self._reading[found.end : place[1]]
+            if found.key != value.key and not _ALPHANUMERIC.search(rest) and _looks_valid(found, value):
+                return found
+        return None
+
+    def _is_detached(self, value: Value, span: Span) -> bool:
+        """Whether the last word before the value, its row label, no longer comes just as closely before it."""
+        lead = self._truth[max(value.start - _ROW_REACH, 0) : value.start]
+        if self._reading.endswith(lead[-_ROW_REACH // 2 :], 0, span[0]):
+            return False
+        label = _LABEL.search(lead[::-1])
+        if label is None:
+            return False
+        place = self._alignment.carry((value.start - label.end(), value.start - label.start()))
+        if place is None or not 0 <= span[0] - place[1] <= _ROW_REACH * 4:
+            return True
+        between = self._reading[place[1] : span[0]].replace("|", "")
+        return len("".join(between.split())) > label.start() + _ROW_SLACK
+
+
+def _resemble(first: str, second: str) -> bool:
+    return first == second or Indel.normalized_similarity(first.lower(), second.lower()) >= _RESEMBLES
+
+
+def _share_first_word(first: str, second: str) -> bool:
+    one, other = _WORD.search(first), _WORD.search(second)
+    return one is not None and other is not None and _resemble(one[0], other[0])
 
 
 def _looks_valid(found: Value, original: Value) -> bool:
@@ -132,5 +233,5 @@ def _looks_valid(found: Value, original: Value) -> bool:
     if found.kind == "date":
         return is_possible_date(found.key)
     if found.kind == "identifier":
-        return len(_LETTERS.findall(found.key)) == len(_LETTERS.findall(original.key))
+        return len(_LETTER.findall(found.key)) == len(_LETTER.findall(original.key))
     return found.kind != "phone" or len(found.key) == len(original.key)
