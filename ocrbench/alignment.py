@@ -25,6 +25,7 @@ _SHORT_ANCHOR = 24
 # A gap this short between neighbouring anchors is the same place, however it was read.
 _SHORT_GAP = 24
 _CONTEXT = 8
+_MARGIN = 2
 _MOST_PLACES_TRIED = 24
 _MIN_SIMILARITY = 0.55
 # Above this length an index is cheaper than scanning the text for each seed.
@@ -130,6 +131,15 @@ class Alignment:
                 there_end += 1
         return self._reading.restore(there, there_end)
 
+    def carry_exact(self, span: Span) -> tuple[Span, int] | None:
+        """Where a span went if it and its neighbours were read exactly, and how far back that holds."""
+        positions, places = self._truth.positions, self._reading.positions
+        start, end = bisect_left(positions, span[0]), bisect_left(positions, span[1])
+        low, high, there, _ = self._anchors[bisect_right(self._starts, start) - 1]
+        if not low + _MARGIN <= start < end <= high - _MARGIN:
+            return None
+        return (places[start - low + there], places[end - 1 - low + there] + 1), span[0] - positions[low]
+
     def origin(self, span: Span) -> Span | None:
         """The span of the truth that this span of the reading repeats exactly, within an anchor."""
         start, end = self._reading.squeeze(span)
@@ -143,7 +153,8 @@ class Alignment:
         start, end = self._truth.squeeze(span)
         first = max(bisect_left(self._starts, start) - 1, 0)
         last = min(bisect_right(self._ends, end), len(self._anchors) - 1)
-        return all(map(self._is_followed, range(first, last))) and self._has_short_gaps(first, last)
+        is_enclosed = all(map(self._is_followed, range(first, last))) and self._has_short_gaps(first, last)
+        return is_enclosed and (first == last or self._carry_misread(start, end) is not None)
 
     def _anchor_placed_at(self, there: int) -> _Anchor:
         return self._anchors[self._placed[bisect_right(self._theres, there) - 1]]

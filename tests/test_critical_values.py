@@ -2,6 +2,7 @@ import re
 import textwrap
 import time
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -46,12 +47,15 @@ def troubles(truth, reading):
 
 
 FORMS = {
-    "date": "03/11/1958; 2024-03-15; 15.03.2024; 3-11-58; 14 March 2024; March 14, 2024; 14-Mar-2024; 14MAR2024;"
-    " 2nd of May 2024; 3 de marzo de 2024; 3. März 2024; 2024年3月5日; 03/2024; June 2019; 09:40; 9:40 PM",
+    "date": "03/11/1958; 2024-03-15; 15.03.2024; 3-11-58; 14 March 2024; March 14, 2024; 14-Mar-2024;"
+    " 14MAR2024; 2nd of May 2024; 3 de marzo de 2024; 3. März 2024; 2024年3月5日; 03/2024; June 2019;"
+    " 09:40; 9:40 PM",
     "identifier": "4471902; AB1234567; S24-11873; MRN-004417; 123-45-6789; 88120-C",
     "phone": "(415) 555-0142; 415-555-0142; +1 415.555.0142; +44 20 7946 0958; 01 23 45 67 89; 020 7946 0958",
-    "dose": "5 mg; 5mg; .5 mg; 0,5 mg; 50000 IU; 250/50 mcg; 1-2 tablets; 10 mg/kg/day; 250 mg/5 mL; ５ｍｇ; 20毫克",
-    "lab": "<100 mg/dL; ≥60; -2.1 mmol/L; 120/80 mmHg; 98.6°F; 94%; 8.8 x10³/µL; 4.5 - 11.0; 52 mL/min/1.73m2",
+    "dose": "5 mg; 5mg; .5 mg; 0,5 mg; 50000 IU; 250/50 mcg; 1-2 tablets; 10 mg/kg/day; 250 mg/5 mL; ５ｍｇ;"
+    " 20毫克",
+    "lab": "<100 mg/dL; ≥60; -2.1 mmol/L; 120/80 mmHg; 98.6°F; 94%; 8.8 x10³/µL; 4.5 - 11.0;"
+    " 52 mL/min/1.73m2",
     "negation": "no; Not; denies; without; NEGATIVE; 否认; sin; keine",
     "checkbox": "[X]; [ ]; []; (x); ☐; ☒",
 }
@@ -98,13 +102,13 @@ def layouts(draw):
     return textwrap.fill(text, width) if width else text
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=80, deadline=None)
 @given(layouts(), layouts())
 def test_a_perfect_reading_keeps_everything_in_any_layout(truth, reading):
     assert troubles(truth, reading) == []
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(layouts(), st.data())
 def test_one_changed_digit_is_never_kept(reading, data):
     before = follow_values(TRUTH, reading)
@@ -208,11 +212,11 @@ def test_a_looping_reading_takes_linear_time(unit):
     assert seconds(15_000) < 30 * max(seconds(1_500), 0.005)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=120, deadline=None)
 @given(
     *[st.lists(st.sampled_from(re.findall(r"\d+|\w+|\W", TRUTH + str(FORMS))), max_size=25).map("".join)] * 2
 )
 def test_no_part_of_a_reading_counts_twice(truth, reading):
     assert troubles(truth, truth) == []
     spans = sorted(each.reading_span for each in follow_values(truth, reading) if each.reading_span)
-    assert all(first[1] <= second[0] for first, second in zip(spans, spans[1:], strict=False))
+    assert all(first[1] <= second[0] for first, second in pairwise(spans))

@@ -61,27 +61,45 @@ class _Follower:
     def __init__(self, truth: str, reading: str) -> None:
         self._truth, self._reading = truth, reading
         self._alignment = Alignment(truth, reading)
-        self._found = find_values(reading)
-        self._starts = [value.start for value in self._found]
-        self._ends = [value.end for value in self._found]
         self._taken = bytearray(len(reading))
         self._results: dict[Value, ValueOutcome] = {}
+        self._found = find_values(self._settle_exact())
+        self._starts = [value.start for value in self._found]
+        self._ends = [value.end for value in self._found]
 
     def outcomes(self) -> list[ValueOutcome]:
         wanted = _critical_values(self._truth)
         places = {}
         for value in wanted:
-            place = self._alignment.carry(value.span)
-            if not (place and self._settle(value, "kept", self._intact(value, place))):
-                places[value] = place
+            if value not in self._results:
+                place = self._alignment.carry(value.span)
+                if not (place and self._settle(value, "kept", self._intact(value, place))):
+                    places[value] = place
         if places:
             self._settle_misread(places)
         invented = [
             ValueOutcome(found.kind, "invented", None, found.span)
             for found in self._found
-            if self._is_free(found.span) and found.critical and not self._is_from_truth(found)
+            if found.critical and self._is_free(found.span) and not self._is_from_truth(found)
         ]
         return [self._results[value] for value in wanted] + invented
+
+    def _settle_exact(self) -> str:
+        """Keep the values read letter for letter, and blank them out so that none is parsed twice."""
+        truth, reading = self._truth, self._reading
+        kept = []
+        for value in _critical_values(truth):
+            if exact := self._alignment.carry_exact(value[:2]):
+                span, reach = exact
+                there, here = reading[span[0] - 1 : span[1] + 1], truth[value.start - 1 : value.end + 1]
+                is_same = there == here or there.replace("\n", " ") == here.replace("\n", " ")
+                if is_same and self._settle(value, "kept", span, is_in_row=reach > _ROW_REACH // 2):
+                    kept.append(span)
+        pieces, position = [], 0
+        for start, end in sorted(kept):
+            pieces += reading[position:start], "~" * (end - start)
+            position = end
+        return "".join(pieces) + reading[position:]
 
     def _settle_misread(self, places: dict[Value, Span | None]) -> None:
         """Tell a value that was misread from one that moved.
@@ -112,15 +130,17 @@ class _Follower:
             if value not in self._results and place:
                 if changed := self._changed(value, place):
                     self._settle(value, "changed", changed.span)
-                self._settle(value, "lost", place)
+                elif value_key(value.kind, self._reading[place[0] : place[1]]) != value.key:
+                    self._settle(value, "lost", place)
             self._results.setdefault(value, ValueOutcome(value.kind, "lost", value.span, None))
 
-    def _settle(self, value: Value, outcome: Outcome, span: Span | None) -> bool:
+    def _settle(self, value: Value, outcome: Outcome, span: Span | None, is_in_row: bool = False) -> bool:
         """Give the value this part of the reading, unless either is spoken for."""
         if span is None or not self._is_free(span) or value in self._results:
             return False
         self._taken[span[0] : span[1]] = b"\1" * (span[1] - span[0])
-        detached = outcome == "kept" and value.kind in _QUANTITIES and self._is_detached(value, span)
+        needs_label = outcome == "kept" and not is_in_row and value.kind in _QUANTITIES
+        detached = needs_label and self._is_detached(value, span)
         self._results[value] = ValueOutcome(value.kind, outcome, value.span, span, detached)
         return True
 
@@ -166,7 +186,7 @@ class _Follower:
         return set(_CELL.findall(self._truth))
 
     def _is_from_truth(self, found: Value) -> bool:
-        """Whether this is text of the truth that only looks critical here, as a number alone on a line does."""
+        """Whether this is the truth's own text, looking critical only here, as a number on its own line."""
         origin = self._alignment.origin(found.span)
         if origin is None:
             return False
@@ -201,10 +221,8 @@ class _Follower:
         return None
 
     def _is_detached(self, value: Value, span: Span) -> bool:
-        """Whether the last word before the value, its row label, no longer comes just as closely before it."""
+        """Whether the last word before the value, its row label, no longer comes as closely before it."""
         lead = self._truth[max(value.start - _ROW_REACH, 0) : value.start]
-        if self._reading.endswith(lead[-_ROW_REACH // 2 :], 0, span[0]):
-            return False
         label = _LABEL.search(lead[::-1])
         if label is None:
             return False

@@ -16,7 +16,8 @@ _ROLE = r"""(?i:name|patient|pt|physician|doctor|provider|surgeon|signature|sign
 _PERSON = re.compile(
     rf"""\b(?:{_TITLE}|{_ROLE}[ ]?:[\s|]{{0,8}}+(?!{_TITLE}))({_NAME})
       | \b({_WORD}[ ][A-Z]\.[ ]{_WORD})
-      | \b({_WORD},?[ ]{_WORD})(?=,[ ](?:M\.?D|D\.?O|RN|NP|PhD)\b|[\s,(|]{{1,8}}+(?:MRN|DOB)\b|[ ]is[ ]an?[ ]\d)
+      | \b({_WORD},?[ ]{_WORD})(?=,[ ](?:M\.?D|D\.?O|RN|NP|PhD)\b|[\s,(|]{{1,8}}+(?:MRN|DOB)\b
+                                  |[ ]is[ ]an?[ ]\d)
       | (?:姓名|医师|医生|患者(?=:)):?\s{{0,8}}+([\u4e00-\u9fff]{{2,3}})""",
     re.VERBOSE,
 )

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ocrbench.alignment import fold
@@ -106,6 +107,7 @@ def is_possible_date(key: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _key(kind: Kind, lower: str) -> str:
     if kind == "checkbox":
         return "[x]" if lower.strip("[]() \t\r\n_☐□◻") else "[ ]"
