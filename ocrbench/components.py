@@ -30,6 +30,9 @@ class Options(pydantic.BaseModel):
     )
 
 
+_Options = Options  # the name is shadowed inside components
+
+
 @dataclass(frozen=True)
 class Problem:
     """Why a component cannot run here, and the command that fixes it."""
@@ -52,8 +55,9 @@ class Component:
     neutral_options: ClassVar[tuple[str, ...]] = ()
     """Options that cannot change the output, so that changing them keeps what was read."""
 
-    class Options(Options):
-        pass
+    Options: ClassVar[type[_Options]] = _Options
+    """Override it with a nested class, and declare `options: Options` for type checkers."""
+    options: _Options
 
     def __init__(self, /, **options: object) -> None:
         try:

@@ -1,6 +1,7 @@
 """What an engine returns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 CUT_OFF = "cut-off"
 LOOPING = "looping"
@@ -38,3 +39,24 @@ class Reading:
     raw: str | None = None
     flags: tuple[str, ...] = ()
     usage: Usage | None = None
+
+
+def total_usage(usages: Sequence[Usage | None]) -> Usage | None:
+    known = [usage for usage in usages if usage]
+    if not known:
+        return None
+    costs = [usage.cost for usage in known if usage.cost is not None]
+    tokens = sum(usage.input_tokens for usage in known), sum(usage.output_tokens for usage in known)
+    return Usage(*tokens, sum(costs) if costs else None)
+
+
+def join_pages(pages: Sequence[Reading]) -> Reading:
+    """The reading of a document, from those of its pages."""
+    replies = [page.raw for page in pages if page.raw is not None]
+    return Reading(
+        text="\n".join(page.text for page in pages),
+        lines=tuple(replace(line, page=number) for number, page in enumerate(pages) for line in page.lines),
+        raw="\f".join(replies) if replies else None,
+        flags=tuple(sorted({flag for page in pages for flag in page.flags})),
+        usage=total_usage([page.usage for page in pages]),
+    )

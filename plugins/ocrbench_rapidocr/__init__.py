@@ -1,5 +1,7 @@
 """RapidOCR as its makers ship it. The weights are in its wheel, so it needs no download."""
 
+from typing import Any
+
 import ocrbench
 
 
@@ -20,7 +22,7 @@ class RapidOcr(ocrbench.Engine):
         import rapidocr
 
         cv2.setNumThreads(threads)
-        self._reader = rapidocr.RapidOCR(
+        self._reader: Any = rapidocr.RapidOCR(
             params={
                 "Global.text_score": self.options.text_score,
                 "Global.max_side_len": self.options.max_side_len,

@@ -1,0 +1,1 @@
+"""Renders scores for people and for other programs."""

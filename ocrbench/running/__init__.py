@@ -1,0 +1,1 @@
+"""Has engines read pages, in worker processes, and stores what they read."""

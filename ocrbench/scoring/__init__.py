@@ -1,0 +1,1 @@
+"""Turns stored readings into scores."""
