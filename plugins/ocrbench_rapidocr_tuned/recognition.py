@@ -1,0 +1,113 @@
+"""What a line says: a quick look at every line, and a closer one at those in doubt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ocrbench_rapidocr_tuned import networks
+from ocrbench_rapidocr_tuned.networks import Floats, Pixels
+from ocrbench_rapidocr_tuned.strips import Strip
+
+# The network was trained on lines this high, and gives one frame of output for every 8 columns.
+FULL_HEIGHT = 48
+FRAME_WIDTH = 8
+# The quick look keeps the width, trims the margins above and below, and costs two thirds as much.
+QUICK_HEIGHT = 32
+QUICK_SHARE = 0.85
+# Attention grows with the square of the width.
+MOST_FRAMES = 1_500
+# With fewer frames than this for a character, narrow and doubled characters drop out.
+CROWDED = 1.6
+ROOMY = 2.0
+SURE_LINE = 0.95
+SURE_DIGIT = 0.8
+# The network is shy of spaces: it gives many that are on the page less than an even chance.
+# Inside a number a false space changes the value, so there it needs that much.
+LEAST_SPACE_CHANCE = 0.12
+NUMERALS = frozenset("0123456789.,")
+# To tell which way is up: pieces this many times longer than high, until one way leads by enough.
+SAMPLE_ASPECT = 8
+MOST_SAMPLES = 8
+CLEAR_LEAD = 6
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """`chances` has one entry for each character but the spaces."""
+
+    text: str
+    chances: Floats
+    frames: int
+
+    @property
+    def confidence(self) -> float:
+        return float(self.chances.mean()) if self.text else 0.0
+
+    @property
+    def evidence(self) -> float:
+        """Grows with each character that is all but sure, and shrinks with each guess."""
+        return float((self.chances**2 - 0.5).sum())
+
+    @property
+    def room(self) -> float:
+        return self.frames / max(1, len(self.text))
+
+    @property
+    def doubtful(self) -> bool:
+        digits = [character.isdigit() for character in self.text.replace(" ", "")]
+        return self.confidence < SURE_LINE or self.room < CROWDED or any(self.chances[digits] < SURE_DIGIT)
+
+
+class Recogniser:
+    def __init__(self, threads: int):
+        model = networks.stock_model("rec")
+        self._alphabet = networks.alphabet(model)
+        self._network = networks.Network(networks.in_eight_bits(networks.at_any_height(model)), threads)
+
+    def read(self, image: Pixels, strip: Strip) -> Transcript:
+        first = self.glance(image, strip)
+        if not first.doubtful:
+            return first
+        second = self._look(image, strip, FULL_HEIGHT, 1, max(1, ROOMY / first.room))
+        return max(second, first, key=lambda transcript: transcript.evidence)
+
+    def glance(self, image: Pixels, strip: Strip) -> Transcript:
+        return self._look(image, strip, QUICK_HEIGHT, QUICK_SHARE, 1)
+
+    def lead(self, image: Pixels, strips: Sequence[Strip]) -> float:
+        """How much better `strips` read as they point than backwards."""
+        lead = 0.0
+        for strip in sorted(strips, key=lambda strip: -strip.length / strip.height)[:MOST_SAMPLES]:
+            sample = strip.middle(SAMPLE_ASPECT * strip.height)
+            lead += self.glance(image, sample).evidence - self.glance(image, sample.reversed()).evidence
+            if abs(lead) >= CLEAR_LEAD:
+                break
+        return lead
+
+    def _look(self, image: Pixels, strip: Strip, height: int, share: float, widening: float) -> Transcript:
+        frames = round(strip.length / strip.height * FULL_HEIGHT * widening / FRAME_WIDTH)
+        width = min(max(frames, 2), MOST_FRAMES) * FRAME_WIDTH
+        crop = Strip(strip.spine, strip.height * share).cut(image, width, height)
+        # In training, lines ended in mid-grey.
+        padded = np.pad(crop, ((0, 0), (0, 2 * FRAME_WIDTH), (0, 0)), constant_values=127)
+        return decode(self._network(padded)[:-1], self._alphabet)
+
+
+def decode(chances: Floats, alphabet: Sequence[str]) -> Transcript:
+    """Greedy CTC, but a space's chance is added up over all the frames between two characters."""
+    best = chances.argmax(axis=1)
+    begins = np.diff(best, prepend=0) != 0
+    starts = [at for at in np.flatnonzero(begins) if alphabet[best[at]].strip()]
+    if not starts:
+        return Transcript("", np.zeros(0, np.float32), len(best))
+    # A character may last several frames: its chance is that of the best.
+    peaks = np.maximum.reduceat(chances[np.arange(len(best)), best], np.flatnonzero(begins))
+    spaces = 1 - np.multiply.reduceat(1 - chances[:, -1], starts)
+    characters = [alphabet[best[at]] for at in starts]
+    text = characters[0]
+    for (before, after), space in zip(pairwise(characters), spaces, strict=False):
+        needed = 0.5 if {before, after} <= NUMERALS else LEAST_SPACE_CHANCE
+        text += f" {after}" if space >= needed else after
+    return Transcript(text, peaks[np.cumsum(begins)[starts] - 1], len(best))
