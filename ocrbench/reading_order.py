@@ -6,20 +6,23 @@ by side, and table cells of several lines are each read to their end first.
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from statistics import mean, median
+from statistics import median
 
 from ocrbench.readings import Line
 
 # Distances are in line heights.
 LEAST_GUTTER = 0.2
 SAME_ROW = 0.5
-OFF_BASELINE = 0.25
+OVERLAPPING = 0.8
 # From one row's middle to the next's, in a block with no blank line.
 TIGHT_PITCH = 1.75
+# A step this many times the last one begins another block.
+UNEVEN_PITCH = 1.3
 LEAST_PROSE_WIDTH = 9
 LEAST_PROSE_LINES = 3
 # Such as "Age: 54", and not "10:30".
@@ -198,14 +201,12 @@ def _block_order(rows: list[Row]) -> Iterator[_Cell]:
 
 
 def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
-    """Runs of rows with no blank line, in which no row bridges the columns of those above."""
+    """Runs of evenly set rows, in which no row bridges the columns of those above."""
     block: list[Row] = []
     spans: list[Span] = []
     for row in rows:
         merged = _spans(row, spans)
-        if block and (
-            _pitch(block[-1], row) > TIGHT_PITCH or len(merged) < max(2, len(spans), len(_spans(row)))
-        ):
+        if block and (_set_apart(block, row) or len(merged) < max(2, len(spans))):
             yield block
             block, merged = [], _spans(row)
         block.append(row)
@@ -214,35 +215,66 @@ def _blocks(rows: list[Row]) -> Iterator[list[Row]]:
         yield block
 
 
-def _pitch(above: Row, below: Row) -> float:
-    return (_middle(below) - _middle(above)) / _height(above + below)
+def _set_apart(block: list[Row], row: Row) -> bool:
+    step = _middle(row) - _middle(block[-1])
+    height = _height(block[-1] + row)
+    usual = _middle(block[-1]) - _middle(block[-2]) if len(block) > 1 else 0
+    return step > TIGHT_PITCH * height or (usual > height and step > UNEVEN_PITCH * usual)
 
 
 def _side_by_side(block: list[Row]) -> bool:
-    """Whether the columns have nothing to do with each other, unlike a table's."""
-    first, *others = ([cell for cell in column if cell] for column in _columns(block))
-    if not others or mean(cell.is_label for cell in first) > 0.5:
+    """Whether each column makes sense alone, unlike a table's: it has a heading, or fields of its own."""
+    first, *others = columns = _columns(block)
+    labels = [[bool(cell and cell.is_label) for cell in column] for column in columns]
+    if all(column[0] and not any(column[1:]) for column in labels) and not _fields(block[-1]):
+        return len(columns) <= 3
+    if 2 * sum(labels[0]) > sum(map(bool, first)):
         return False
-    return any(mean(bool(FIELD.search(cell.text)) for cell in column) >= 0.5 for column in others)
+    return any(_fields(column) >= max(2, sum(map(bool, column)) / 2) for column in others)
+
+
+def _fields(cells: Iterable[_Cell | None]) -> int:
+    return sum(1 for cell in cells if cell and FIELD.search(cell.text))
 
 
 def _records(block: list[Row]) -> Iterator[list[Row]]:
     """A table's rows, each with the further lines of its cells."""
-    grid = list(zip(*_columns(block), strict=True))
+    columns = _columns(block)
+    limits = [min(cell.left for cell in column if cell) for column in columns[1:]] + [math.inf]
     start = 0
-    for at in range(1, len(block)):
-        if not _continues(grid[start], grid[at - 1], grid[at], _pitch(block[at - 1], block[at])):
+    last: dict[float, _Cell] = {}
+    for at, cells in enumerate(zip(*columns, strict=True)):
+        row = {limit: cell for limit, cell in zip(limits, cells, strict=True) if cell}
+        if at and (_starts_centred_row(block, at) or not _continues(last, row, limits[0])):
             yield block[start:at]
-            start = at
+            start, last = at, {}
+        last |= row
     yield block[start:]
 
 
-def _continues(
-    opening: Sequence[_Cell | None], above: Sequence[_Cell | None], row: Sequence[_Cell | None], pitch: float
-) -> bool:
-    if pitch < 0.8 or row[0] is None:
+def _starts_centred_row(block: list[Row], at: int) -> bool:
+    """Whether it is the top line of a cell that stands out above the rest of its row."""
+    if at + 1 == len(block):
+        return False
+    above, here, below = map(_middle, block[at - 1 : at + 2])
+    return below - here < OVERLAPPING * _height(block[at]) < here - above
+
+
+def _continues(last: dict[float, _Cell], row: dict[float, _Cell], first: float) -> bool:
+    """Cells are keyed by where the next column begins. `last` has the record's lowest in each column."""
+    stacked = [(last[limit], cell, limit) for limit, cell in row.items() if limit in last]
+    if not stacked:
+        step = _middle(list(row.values())) - max(cell.middle for cell in last.values())
+        return first not in row or step < _height(list(row.values()))
+    if first not in row and len(stacked) == 1:
         return True
-    stacked = [(upper, lower) for upper, lower in zip(above, row, strict=True) if upper and lower]
-    if all(upper.is_label and not lower.is_label for upper, lower in stacked):
+    if all(upper.is_label and not lower.is_label and ":" not in lower.text for upper, lower, _ in stacked):
         return True
-    return row[0].text[:1].islower() and sum(map(bool, row)) < sum(map(bool, opening))
+    return len(row) < len(last) and all(_wraps(*pair) for pair in stacked)
+
+
+def _wraps(upper: _Cell, lower: _Cell, limit: float) -> bool:
+    """Whether `lower` goes on in mid-sentence, or with a word that had no room on the line above."""
+    word, *_ = lower.text.split() or [""]
+    needed = (lower.right - lower.left) * (len(word) + 1) / max(1, len(lower.text))
+    return word[:1].islower() or word.startswith("(") or (" " in upper.text and upper.right + needed > limit)

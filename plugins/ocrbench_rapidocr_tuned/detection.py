@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ocrbench_rapidocr_tuned.networks import Floats, Network, Pixels, in_eight_bits, stock_model
 from ocrbench_rapidocr_tuned.strips import Strip
@@ -38,12 +39,11 @@ class Detector:
     def _heat(self, image: Pixels) -> Floats:
         """The chance that each pixel is in a core. Bands of bare paper are left out of the work."""
         heat = np.zeros(image.shape[:2], np.float32)
-        grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-        marks = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) >= LEAST_CONTRAST
-        if marks.any():
+        marked = marks(image)
+        if marked.any():
             near = np.ones((STRIDE + 1, 1), np.uint8)
             rows, columns = (
-                np.flatnonzero(cv2.dilate(marks.any(axis=axis).astype(np.uint8), near)) for axis in (1, 0)
+                np.flatnonzero(cv2.dilate(marked.any(axis=axis).astype(np.uint8), near)) for axis in (1, 0)
             )
             padding = (0, -len(rows) % STRIDE), (0, -len(columns) % STRIDE), (0, 0)
             found = self._network(np.pad(image[rows][:, columns], padding, mode="edge"))
@@ -51,10 +51,20 @@ class Detector:
         return heat
 
 
+def marks(image: Pixels) -> NDArray[np.bool_]:
+    """Where the page is not bare paper."""
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) >= LEAST_CONTRAST
+
+
 def shrunk(image: Pixels, scale: float) -> Pixels:
     size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
+
+
+def usual_height(strips: Sequence[Strip]) -> float:
+    return float(np.median([strip.height for strip in strips])) if strips else 0
 
 
 def page_direction(strips: Sequence[Strip]) -> Floats:

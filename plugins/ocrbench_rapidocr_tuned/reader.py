@@ -1,13 +1,11 @@
 """From a page to its lines, whichever way up it lies."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 from PIL import Image
 
 import ocrbench
-from ocrbench_rapidocr_tuned.detection import Detector, page_direction
+from ocrbench_rapidocr_tuned.detection import Detector, page_direction, usual_height
 from ocrbench_rapidocr_tuned.networks import Floats, Pixels
 from ocrbench_rapidocr_tuned.recognition import Recogniser, Transcript
 from ocrbench_rapidocr_tuned.strips import Strip
@@ -20,6 +18,8 @@ LEAST_LINE_HEIGHT = 12
 GOOD_LINE_HEIGHT = 18
 # RapidOCR's own threshold.
 LEAST_CONFIDENCE = 0.5
+# With less evidence than one sure character gives, a page is taken to be the right way up.
+LEAST_LEAD = 0.4
 # The cosine beyond which a line runs across the page's other lines.
 CROSSWISE = 0.5
 # The letters' share of a strip's height.
@@ -41,8 +41,7 @@ class Reader:
         strips = self._find(image)
         if not strips:
             return ()
-        if self.recogniser.lead(image, strips) < 0:
-            strips = [strip.reversed() for strip in strips]
+        strips = self._facing(image, strips)
         direction = page_direction(strips)
         read = [(strip, self._transcribe(image, strip, direction)) for strip in strips]
         kept = [(strip, found) for strip, found in read if found.confidence >= LEAST_CONFIDENCE]
@@ -58,20 +57,20 @@ class Reader:
     def _find(self, image: Pixels) -> list[Strip]:
         strips = self.detector.find(image, USUAL_PIXELS)
         area = image.shape[0] * image.shape[1]
-        height = _usual_height(strips) * (USUAL_PIXELS / area) ** 0.5
+        height = usual_height(strips) * (USUAL_PIXELS / area) ** 0.5
         if height >= LEAST_LINE_HEIGHT:
             return strips
         wanted = USUAL_PIXELS * (GOOD_LINE_HEIGHT / max(height, 1)) ** 2
         return self.detector.find(image, min(wanted, MOST_PIXELS))
 
+    def _facing(self, image: Pixels, strips: list[Strip]) -> list[Strip]:
+        forwards, backwards = self.recogniser.legibility(image, strips)
+        return [strip.reversed() for strip in strips] if backwards > forwards + LEAST_LEAD else strips
+
     def _transcribe(self, image: Pixels, strip: Strip, direction: Floats) -> Transcript:
-        if strip.direction @ direction < CROSSWISE and self.recogniser.lead(image, [strip]) < 0:
-            strip = strip.reversed()
+        if strip.direction @ direction < CROSSWISE:
+            (strip,) = self._facing(image, [strip])
         return self.recogniser.read(image, strip)
-
-
-def _usual_height(strips: Sequence[Strip]) -> float:
-    return float(np.median([strip.height for strip in strips])) if strips else 0
 
 
 def _levelled(strip: Strip, direction: Floats) -> Floats:

@@ -76,15 +76,16 @@ class Recogniser:
     def glance(self, image: Pixels, strip: Strip) -> Transcript:
         return self._look(image, strip, QUICK_HEIGHT, QUICK_SHARE, 1)
 
-    def lead(self, image: Pixels, strips: Sequence[Strip]) -> float:
-        """How much better `strips` read as they point than backwards."""
-        lead = 0.0
+    def legibility(self, image: Pixels, strips: Sequence[Strip]) -> tuple[float, float]:
+        """The evidence of text in a sample of `strips`, as they point and backwards."""
+        forwards = backwards = 0.0
         for strip in sorted(strips, key=lambda strip: -strip.length / strip.height)[:MOST_SAMPLES]:
             sample = strip.middle(SAMPLE_ASPECT * strip.height)
-            lead += self.glance(image, sample).evidence - self.glance(image, sample.reversed()).evidence
-            if abs(lead) >= CLEAR_LEAD:
+            forwards += max(0, self.glance(image, sample).evidence)
+            backwards += max(0, self.glance(image, sample.reversed()).evidence)
+            if abs(forwards - backwards) >= CLEAR_LEAD:
                 break
-        return lead
+        return forwards, backwards
 
     def _look(self, image: Pixels, strip: Strip, height: int, share: float, widening: float) -> Transcript:
         frames = round(strip.length / strip.height * FULL_HEIGHT * widening / FRAME_WIDTH)
