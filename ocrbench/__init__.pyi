@@ -15,7 +15,6 @@ from .documents import Pair as Pair
 from .documents import Scan as Scan
 from .documents import ScanFile as ScanFile
 from .downstream.locating import locate_pairs as locate_pairs
-from .downstream.medstruct import score_medstruct as score_medstruct
 from .errors import InputError as InputError
 from .errors import OcrbenchError as OcrbenchError
 from .errors import PageError as PageError
@@ -38,6 +37,7 @@ from .formats.texts import decode_text as decode_text
 from .formats.texts import read_text as read_text
 from .hashing import digest as digest
 from .hookspecs import hookimpl as hookimpl
+from .opencv import opencv_problem as opencv_problem
 from .pages import SCAN_SUFFIXES as SCAN_SUFFIXES
 from .pages import Example as Example
 from .pages import Page as Page
@@ -64,8 +64,9 @@ from .training.schedule import Training as Training
 from .training.tagger import SpanTagger as SpanTagger
 from .training.tagger import Tagged as Tagged
 from .workflows.demonstrating import demo as demo
-from .workflows.extracting import export_medstruct as export_medstruct
 from .workflows.extracting import extract as extract
+from .workflows.medstruct import export_fields as export_fields
+from .workflows.medstruct import score_fields as score_fields
 from .workflows.publishing import Run as Run
 from .workflows.publishing import report as report
 from .workflows.reading import run as run

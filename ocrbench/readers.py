@@ -16,7 +16,8 @@ from ocrbench.hashing import digest
 from ocrbench.pages import DECODING_VERSION, Example, Page
 from ocrbench.readings import Line, Reading
 from ocrbench.registry import Registry, require_ready
-from ocrbench.specs import CONFIG_FILE, Settings, named_engines, parse_spec
+from ocrbench.specs import CONFIG_FILE, Settings, named_engines, one_or_many, parse_spec
+from ocrbench.store import CONTROL
 
 ReadFunction = Callable[[Page], str | Reading]
 EngineLike = str | Engine | type[Engine] | ReadFunction
@@ -104,18 +105,22 @@ def _plain_line(line: Line) -> Line:
 
 
 def create_readers(
-    engines: Iterable[EngineLike], registry: Registry, config_folder: Path = Path()
+    engines: EngineLike | Iterable[EngineLike], registry: Registry, config_folder: Path = Path()
 ) -> list[Reader]:
     """A reader for each engine. Names come from the registry and from the folder's `ocrbench.toml`."""
     readers = [
         _from_spec(engine, registry, config_folder) if isinstance(engine, str) else _from_object(engine)
-        for engine in dict.fromkeys(engines)
+        for engine in one_or_many(engines)
     ]
     labels = [reader.label for reader in readers]
     if not labels:
         raise InputError("name at least one engine, as in: -e rapidocr")
+    if CONTROL in labels:
+        raise InputError(f"{CONTROL} is the control's name")
     if repeated := [label for label in labels if labels.count(label) > 1]:
         raise InputError(f"two engines have the label {repeated[0]!r}")
+    for reader in readers:
+        _ = reader.details  # so that options which cannot work are refused before anything is written
     return readers
 
 

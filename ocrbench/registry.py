@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Self, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import pluggy
 
@@ -23,7 +23,7 @@ from ocrbench.specs import Settings, parse_spec
 
 log = logging.getLogger("ocrbench")
 
-KINDS: dict[type[Component], str] = {
+KINDS: dict[Any, str] = {
     Engine: "engine",
     Filter: "filter",
     DatasetSource: "dataset",
@@ -82,12 +82,12 @@ class Registry:
                 )
             self._classes[key], self._origins[key] = component, origin
 
-    def classes(self, base: type[C]) -> dict[str, type[C]]:
+    def classes(self, base: Callable[..., C]) -> dict[str, type[C]]:
         """The registered classes of a kind, by name."""
         found = {name: found for (kind, name), found in sorted(self._classes.items()) if kind == KINDS[base]}
         return cast(dict[str, type[C]], found)
 
-    def create(self, base: type[C], name: str, options: Settings) -> C:
+    def create(self, base: Callable[..., C], name: str, options: Settings) -> C:
         classes = self.classes(base)
         if name not in classes:
             close = "".join(
@@ -99,7 +99,7 @@ class Registry:
         return component
 
     def filter(self, spec: str) -> Filter:
-        return self.create(Filter, *parse_spec(spec))  # type: ignore[type-abstract]
+        return self.create(Filter, *parse_spec(spec))
 
     def extractor(self, spec: str) -> Extractor:
         return self.create(Extractor, *parse_spec(spec))
@@ -137,7 +137,7 @@ def _offered(origin: str, plugin: object) -> list[tuple[str, type[Component]]]:
     except pluggy.PluginValidationError as error:
         reason = str(error).partition(" in plugin ")[0]
         raise PluginError(f"{origin}: {reason}. The hooks are {', '.join(hooks)}") from error
-    for name, member in inspect.getmembers(plugin, inspect.isfunction):
+    for name, _ in inspect.getmembers(plugin, inspect.isfunction):
         if name.startswith("ocrbench_") and manager.parse_hookimpl_opts(plugin, name) is None:
             raise PluginError(f"{origin}: {name} lacks @ocrbench.hookimpl")
     offered = []

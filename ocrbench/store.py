@@ -16,6 +16,7 @@ from ocrbench.readings import Line, Reading, Usage
 FORMAT = 1
 CONTROL = "copy-exemplar"
 
+_NOTHING = Reading("")
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -50,7 +51,7 @@ COMMIT;
 class Attempt:
     """One try at a document: its reading, or the error that it ended in."""
 
-    reading: Reading = Reading("")
+    reading: Reading = _NOTHING
     seconds: float | None = None
     pages: int = 1
     error: str | None = None

@@ -8,6 +8,7 @@ from ocrbench.datasets.exemplars import by_template, grouped
 from ocrbench.documents import REGIMES, ZERO_SHOT, Dataset, Document
 from ocrbench.errors import InputError
 from ocrbench.hashing import digest
+from ocrbench.specs import one_or_many
 
 T = TypeVar("T")
 
@@ -18,7 +19,7 @@ def interleave(groups: Iterable[Sequence[T]]) -> list[T]:
 
 
 def select_documents(
-    dataset: Dataset, subsets: Sequence[str] = (), limit: int | None = None
+    dataset: Dataset, subsets: str | Sequence[str] = (), limit: int | None = None
 ) -> list[Document]:
     """The documents to score, never an exemplar: at most `limit` of each subset, the same every time."""
     if limit is not None and limit < 1:
@@ -26,6 +27,7 @@ def select_documents(
     groups = grouped((each for each in dataset.documents if not each.is_exemplar), lambda each: each.subset)
     if not groups:
         raise InputError(f"every document of {dataset.name} is an exemplar, so none can be scored")
+    subsets = one_or_many(subsets)
     known = {name.casefold() for name in groups}
     if unknown := [name for name in subsets if name.casefold() not in known]:
         raise InputError(f"{dataset.name} has no subset {unknown[0]!r}. It has: {', '.join(groups)}")
@@ -40,12 +42,15 @@ def _spread(subset: list[Document]) -> list[Document]:
     return sorted(subset, key=lambda document: digest(document.doc_id))
 
 
-def select_regimes(documents: Sequence[Document], asked: Sequence[str] = ()) -> dict[str, list[Document]]:
+def select_regimes(
+    documents: Sequence[Document], asked: str | Sequence[str] = ()
+) -> dict[str, list[Document]]:
     """The documents of each regime asked for or, by default, of each that they define."""
     members = {
         regime: [document for document in documents if regime == ZERO_SHOT or document.exemplar_id(regime)]
         for regime in REGIMES
     }
+    asked = one_or_many(asked)
     for regime in asked:
         if regime not in REGIMES:
             raise InputError(f"no regime is named {regime!r}. The regimes: {', '.join(REGIMES)}")

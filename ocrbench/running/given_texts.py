@@ -7,6 +7,8 @@ from ocrbench.hashing import digest
 from ocrbench.readings import Reading
 from ocrbench.store import CONTROL, Attempt, EngineRecord, Slot, Store
 
+GIVEN = "given"
+
 
 def store_predictions(
     store: Store, label: str, regime: str, documents: Sequence[Document], texts: Mapping[str, str]
@@ -14,9 +16,9 @@ def store_predictions(
     """A document that `texts` lacks is missing."""
 
     def key(doc_id: str, of_regime: str) -> str:
-        return digest("given", label, of_regime, doc_id)
+        return digest(GIVEN, label, of_regime, doc_id)
 
-    store.put_engine(EngineRecord(label, "given", {"name": label, "shots": "native"}))
+    store.put_engine(EngineRecord(label, GIVEN, {"name": label, "shots": "native"}))
     slots = []
     for name in (document.doc_id for document in documents):
         if name in texts:

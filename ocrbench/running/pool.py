@@ -12,6 +12,7 @@ from pathlib import Path
 import cloudpickle
 
 from ocrbench.components import Filter
+from ocrbench.defaults import PAGE_TIMEOUT
 from ocrbench.documents import Scan
 from ocrbench.errors import InputError, OcrbenchError, PageError
 from ocrbench.readers import Reader
@@ -19,7 +20,6 @@ from ocrbench.running.process import WorkerProcess
 from ocrbench.running.worker import Failure, Load, Read, WarmUp
 from ocrbench.store import Attempt
 
-PAGE_TIMEOUT = 300.0
 # Loading may download a model.
 LOAD_TIMEOUT = 3600.0
 

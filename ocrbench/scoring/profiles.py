@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 import regex
 
+from ocrbench.defaults import STRICT
 from ocrbench.errors import InputError
-
-STRICT = "strict"
 
 _FOLDS = str.maketrans(
     dict.fromkeys("‘’‚‛′`´", "'")

@@ -9,7 +9,8 @@ from typing import Self
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from ocrbench.scoring.profiles import STRICT, word_splitter
+from ocrbench.defaults import STRICT
+from ocrbench.scoring.profiles import word_splitter
 
 # Part of the signature: raise it when any pair of texts would score differently.
 SCORING_VERSION = 1

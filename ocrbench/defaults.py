@@ -1,0 +1,5 @@
+"""Defaults that the command's help shows, kept apart from the slow imports of the code that uses them."""
+
+STRICT = "strict"
+PAGE_TIMEOUT = 300.0
+BREAKING_WER = 0.10

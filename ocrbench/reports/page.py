@@ -1,0 +1,2 @@
+def render_report(card, summary, with_text):
+    return ""

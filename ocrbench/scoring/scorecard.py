@@ -1,0 +1,172 @@
+"""The counts of every result of a run. It keeps no reading's text: that stays in the store."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, TypeVar
+
+from ocrbench.defaults import STRICT
+from ocrbench.documents import REGIMES, Document
+from ocrbench.errors import InputError
+from ocrbench.hashing import digest
+from ocrbench.readings import Usage
+from ocrbench.scoring.critical import follow_values
+from ocrbench.scoring.leaks import leaked_values
+from ocrbench.scoring.text import SCORING_VERSION, Score, score
+from ocrbench.store import CONTROL, Attempt, EngineRecord, Result, Store
+
+K = TypeVar("K", bound=Hashable)
+
+
+class Source(NamedTuple):
+    """Where a row's text is: joined runs may show an engine under another label."""
+
+    store: Store
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    document: Document
+    engine: str
+    regime: str
+    variant: str
+    status: str
+    score: Score
+    values: Counter[tuple[str, str]]
+    """Critical values by kind and outcome."""
+    detached: int
+    leaks: int | None
+    seconds: float | None
+    pages: int
+    flags: tuple[str, ...]
+    usage: Usage | None
+    error: str | None
+    source: Source
+
+    @property
+    def cluster(self) -> str:
+        """Documents of one template err alike, so they are resampled together."""
+        return self.document.template or self.document.doc_id
+
+    @property
+    def page_hash(self) -> str | None:
+        return self.source.store.page_hashes[self.document.doc_id]
+
+    def count(self, outcome: str) -> int:
+        return sum(number for (_, found), number in self.values.items() if found == outcome)
+
+    def result(self) -> Result:
+        wanted = self.source.label, self.regime, self.variant
+        results = self.source.store.results(self.document.doc_id)
+        return next(each for each in results if (each.engine, each.regime, each.variant) == wanted)
+
+
+def group_rows(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return dict(groups)
+
+
+def leaks_of(result: Result, store: Store) -> list[str] | None:
+    """The exemplar's values that a 1-shot result holds. None in 0-shot."""
+    exemplar = result.document.exemplar_id(result.regime)
+    if exemplar is None:
+        return None
+    truths = result.document.truth, store.documents[exemplar].truth
+    return leaked_values(result.text, *truths, result.zero_shot_text)
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    stores: tuple[Store, ...]
+    profile: str
+    signature: str
+    engines: dict[str, EngineRecord]
+    rows: list[Row]
+    """By engine, then regime, then the dataset's order."""
+    degraded: list[Row]
+    """The rows of sweeps, with their clean pages, whose variant is empty."""
+
+    @classmethod
+    def of(cls, store: Store, profile: str = STRICT) -> Self:
+        engines = dict(sorted(store.engines().items(), key=lambda item: item[0] == CONTROL))
+        sources = {label: Source(store, label) for label in engines}
+        place = {name: index for index, name in enumerate(store.documents)}
+        order = list(engines)
+        rows = list(_rows(store, profile, sources))
+        rows.sort(
+            key=lambda row: (order.index(row.engine), REGIMES.index(row.regime), place[row.document.doc_id])
+        )
+        main = [row for row in rows if not row.variant]
+        swept = {row.engine for row in rows if row.variant}
+        degraded = [row for row in rows if row.engine in swept and row.regime == REGIMES[0]]
+        return cls((store,), profile, _signature(store, profile, main), engines, main, degraded)
+
+    @property
+    def subsets(self) -> list[str]:
+        found = dict.fromkeys(row.document.subset for row in self.rows)
+        return sorted(found, key=lambda name: name.casefold() != "normal")
+
+
+def _rows(store: Store, profile: str, sources: dict[str, Source]) -> Iterable[Row]:
+    for result in store.results():
+        attempt, truth = result.attempt or Attempt(), result.document.truth
+        outcomes = follow_values(truth, result.text)
+        leaks = leaks_of(result, store)
+        yield Row(
+            document=result.document,
+            engine=result.engine,
+            regime=result.regime,
+            variant=result.variant,
+            status=result.status,
+            score=score(truth, result.text, profile),
+            values=Counter((value.kind, value.outcome) for value in outcomes),
+            detached=sum(value.detached for value in outcomes),
+            leaks=None if leaks is None else len(leaks),
+            seconds=attempt.seconds,
+            pages=attempt.pages,
+            flags=attempt.reading.flags,
+            usage=attempt.reading.usage,
+            error=attempt.error,
+            source=sources[result.engine],
+        )
+
+
+def _signature(store: Store, profile: str, rows: Sequence[Row]) -> str:
+    scored = {row.document.doc_id: row.document for row in rows}
+    # Of content alone, so that renaming a file changes nothing.
+    pages = sorted(digest(store.page_hashes[name], each.truth.split()) for name, each in scored.items())
+    return f"dataset:{digest(pages)[:16]}|profile:{profile}|scoring:{SCORING_VERSION}"
+
+
+def join(cards: Sequence[Scorecard]) -> Scorecard:
+    """One scorecard for runs on the same pages. A sweep on other pages lends only its curves."""
+    main = next((card for card in cards if not card.degraded), cards[0])
+    engines: dict[str, EngineRecord] = {}
+    rows: list[Row] = []
+    degraded: list[Row] = []
+    for card in sorted(cards, key=lambda card: card is not main):
+        alike = card.signature == main.signature
+        if not alike and not card.degraded:
+            sides = (f"{each.stores[0].folder} has {each.signature}" for each in (main, card))
+            raise InputError(
+                f"these runs scored different pages, so they cannot be compared: {', and '.join(sides)}"
+            )
+        taken = {(row.engine, row.regime, row.variant) for row in [*rows, *degraded] if row.variant or alike}
+        for label, record in card.engines.items():
+            own = [row for row in card.rows if row.engine == label and alike]
+            swept = [row for row in card.degraded if row.engine == label]
+            if label == CONTROL:
+                own = [row for row in own if (label, row.regime, "") not in taken]
+            shown = label
+            clashes = any((label, row.regime, row.variant) in taken for row in [*own, *swept])
+            if clashes or engines.get(label, record).fingerprint != record.fingerprint:
+                shown = f"{label} (run {cards.index(card) + 1})"
+            engines[shown] = replace(record, label=shown)
+            rows += [replace(row, engine=shown) for row in own]
+            degraded += [replace(row, engine=shown) for row in swept]
+    rows.sort(key=lambda row: row.engine == CONTROL)
+    stores = tuple(dict.fromkeys([*main.stores, *(card.stores[0] for card in cards)]))
+    return replace(main, stores=stores, engines=engines, rows=rows, degraded=degraded)

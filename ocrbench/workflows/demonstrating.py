@@ -1,0 +1,13 @@
+"""`demo`: a first run that needs nothing but the base install."""
+
+from ocrbench.run_folder import PathLike
+from ocrbench.workflows.publishing import Run
+from ocrbench.workflows.reading import run
+
+# Named, not discovered: another installed engine could be slow, or send pages away.
+EMBEDDED_ENGINES = ("rapidocr", "rapidocr-tuned")
+
+
+def demo(out: PathLike | None = None) -> Run:
+    """Run the embedded engines on the embedded synthetic suite, in all three regimes."""
+    return run("demo", EMBEDDED_ENGINES, out=out)
