@@ -1,0 +1,143 @@
+"""A run's downstream results: one for each extractor and reading, and the rows that sum them up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ocrbench.documents import ALL_SUBSETS
+from ocrbench.downstream.outputs import Outputs, followed_results
+from ocrbench.downstream.propagation import CAUSES, Field
+from ocrbench.downstream.tasks import TaskCounts
+from ocrbench.intervals import FEWEST_CLUSTERS, Interval, cluster_sums, interval_around, resampling_weights
+from ocrbench.store import Store
+
+LABELS = "labels"
+AGREEMENT = "agreement"
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class FieldResult:
+    """One extractor on one reading. `basis` says whether it is held to labels or to its own output on the truth."""
+
+    extractor: str
+    engine: str
+    regime: str
+    variant: str
+    doc_id: str
+    subset: str
+    cluster: str
+    basis: str
+    keys_given: bool
+    reading_failed: bool
+    failed_on_truth: bool
+    failed_on_reading: bool
+    on_truth: TaskCounts
+    on_reading: TaskCounts
+    fields: tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class FieldSummary:
+    """`pending` names each extractor and engine with readings yet to be extracted. They have no results."""
+
+    results: list[FieldResult] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    pending: list[tuple[str, str]] = field(default_factory=list)
+
+
+def summarize_fields(store: Store) -> FieldSummary:
+    """`rows` are summary.json's `fields`: one for each extractor, engine, regime, subset and basis."""
+    results: list[FieldResult] = []
+    pending: dict[tuple[str, str], None] = {}
+    for label, record in store.extractors().items():
+        outputs = Outputs(store, record)
+        for doc_id, readings in groupby(followed_results(store), lambda result: result.document.doc_id):
+            document = store.documents[doc_id]
+            on_truth = outputs.get(document, document.truth)
+            reference = on_truth and outputs.reference(document, on_truth)
+            for result in readings:
+                on_reading = outputs.get(document, result.text)
+                if not (on_truth and reference and on_reading):
+                    pending[label, result.engine] = None
+                    continue
+                counts, fields = reference.follow(result.text, on_reading)
+                results.append(
+                    FieldResult(
+                        *(label, result.engine, result.regime, result.variant, doc_id),
+                        subset=result.variant or document.subset,
+                        cluster=document.template or doc_id,
+                        basis=LABELS if reference.is_labelled else AGREEMENT,
+                        keys_given=outputs.keys_given,
+                        reading_failed=result.status != "ok",
+                        failed_on_truth=bool(on_truth.error),
+                        failed_on_reading=bool(on_reading.error),
+                        on_truth=reference.ceiling,
+                        on_reading=counts,
+                        fields=tuple(fields),
+                    )
+                )
+    results = [result for result in results if (result.extractor, result.engine) not in pending]
+    groups = defaultdict(list)
+    for result in results:
+        for subset in (result.subset,) if result.variant else (ALL_SUBSETS, result.subset):
+            groups[result.extractor, result.engine, result.regime, subset, result.basis].append(result)
+    return FieldSummary(
+        results, [_row(subset, group) for (*_, subset, _), group in groups.items()], list(pending)
+    )
+
+
+def _row(subset: str, results: Sequence[FieldResult]) -> Row:
+    first = results[0]
+    on_truth = TaskCounts.total(result.on_truth for result in results).rates(first.keys_given)
+    on_reading = TaskCounts.total(result.on_reading for result in results).rates(first.keys_given)
+    causes = Counter(field.cause for result in results for field in result.fields)
+    row: Row = {
+        "extractor": first.extractor,
+        "engine": first.engine,
+        "regime": first.regime,
+        "subset": subset,
+        "basis": first.basis,
+        "keys_given": first.keys_given,
+        "documents": len(results),
+        "failed": sum(result.reading_failed for result in results),
+        "extractor_failed": sum(result.failed_on_reading for result in results),
+        "extractor_failed_on_truth": sum(result.failed_on_truth for result in results),
+        "fields_total": causes.total(),
+        "fields_kept": causes[None],
+        "causes": {cause: causes[cause] for cause in CAUSES},
+    }
+    ceiling, reached, interval = on_truth["pair_f1"], on_reading["pair_f1"], _loss_interval(results)
+    if first.basis == AGREEMENT:
+        flipped = interval and (max(0.0, 1 - interval[1]), min(1.0, 1 - interval[0]))
+        return row | {"agreement": reached, "agreement_interval": flipped}
+    return row | {
+        "f1_truth": ceiling,
+        "f1": reached,
+        "loss": None if ceiling is None or reached is None else ceiling - reached,
+        "loss_interval": interval,
+        "truth": on_truth,
+        "reading": on_reading,
+    }
+
+
+def _loss_interval(results: Sequence[FieldResult]) -> Interval | None:
+    """Paired: each resample scores the same documents on the truth and on the reading."""
+    columns = [
+        column
+        for side in ([result.on_truth for result in results], [result.on_reading for result in results])
+        for column in ([2 * one.pairs_exact for one in side], [one.predicted + one.gold for one in side])
+    ]
+    sums = cluster_sums(columns, [result.cluster for result in results])
+    if np.count_nonzero(sums[:, 1] * sums[:, 3]) < FEWEST_CLUSTERS:
+        return None
+    totals = np.vstack([sums.sum(axis=0), resampling_weights(len(sums)) @ sums])
+    totals = totals[totals[:, 1] * totals[:, 3] > 0]
+    losses = totals[:, 0] / totals[:, 1] - totals[:, 2] / totals[:, 3]
+    low, high = interval_around(losses[0], losses[1:], len(sums))
+    return max(low, -1.0), min(high, 1.0)

@@ -1,0 +1,51 @@
+"""The downstream results as short tables, for the terminal and Markdown. They quote no page."""
+
+from collections.abc import Iterator, Sequence
+
+from ocrbench.documents import ALL_SUBSETS, ZERO_SHOT
+from ocrbench.reports.brief import Block, Figures, Note, Table
+from ocrbench.reports.wording import percent, percent_range, points, points_range
+
+
+def system_name(engine: str, regime: str) -> str:
+    return engine if regime == ZERO_SHOT else f"{engine}, {regime}"
+
+
+def failures(row: Figures) -> str:
+    counts = {
+        "OCR": row["failed"],
+        "extractor": row["extractor_failed"],
+        "extractor on truth": row["extractor_failed_on_truth"],
+    }
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "0"
+
+
+def field_blocks(rows: Sequence[Figures]) -> Iterator[Block]:
+    """From summary.json's `fields`."""
+    overall = [row for row in rows if row["subset"] == ALL_SUBSETS]
+    if labelled := [row for row in overall if "loss" in row]:
+        header = ["extractor", "engine", "on truth", "on reading", "loss", "95% interval", "failed"]
+        cells = [
+            _cells(
+                row,
+                percent(row["f1_truth"]),
+                percent(row["f1"]),
+                points(row["loss"]),
+                points_range(row["loss_interval"]),
+            )
+            for row in labelled
+        ]
+        yield Table("Key-value pairs: F1 against the labels", header, cells)
+    if unlabelled := [row for row in overall if "agreement" in row]:
+        header = ["extractor", "engine", "agreement", "95% interval", "failed"]
+        cells = [
+            _cells(row, percent(row["agreement"]), percent_range(row["agreement_interval"]))
+            for row in unlabelled
+        ]
+        yield Table("Key-value pairs: agreement with what the truth gave", header, cells)
+        yield Note("Agreement is not accuracy: these documents have no labels.")
+
+
+def _cells(row: Figures, *figures: str) -> list[str]:
+    extractor = f"{row['extractor']} (keys given)" if row["keys_given"] else row["extractor"]
+    return [extractor, system_name(row["engine"], row["regime"]), *figures, failures(row)]

@@ -1,0 +1,131 @@
+"""`ocrbench train`: fine-tune an extractor on labelled documents."""
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ocrbench.datasets.opening import DatasetLike, open_dataset
+from ocrbench.documents import Document, Labels, ScanFile
+from ocrbench.downstream.medstruct import Record, is_records_file, read_records, write_records
+from ocrbench.errors import InputError
+from ocrbench.extractors import Extractor, TrainableExtractor
+from ocrbench.hashing import digest
+from ocrbench.registry import Registry, require_ready
+from ocrbench.run_folder import PathLike, make_private_folder, writing
+from ocrbench.training.schedule import Step, Training
+from ocrbench.training.split import held_out
+
+RECORD = "training.json"
+HELD_OUT = "held-out.jsonl"
+FINISHED = ".finished"
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A finished model. `held_out` lists the documents that it never saw."""
+
+    folder: Path
+    documents: int
+    held_out: Path | None
+
+
+def train(
+    dataset: DatasetLike,
+    out: PathLike,
+    extractor: str = "tagger",
+    *,
+    base: str | None = None,
+    epochs: float | None = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    hold_out: int = 0,
+    seed: int = 0,
+    plugins: Iterable[PathLike] = (),
+    on_step: Callable[[Step], None] = lambda step: None,
+) -> Trained:
+    """Fine-tune on a dataset's labels or on MedStruct-S records. The same call resumes after a stop."""
+    registry = Registry.discover(map(Path, plugins))
+    trainable = _trainable(registry, extractor)
+    numbers = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size}
+    given = {name: number for name, number in numbers.items() if number is not None}
+    if wrong := [name for name, number in given.items() if not 0 < number < math.inf]:
+        raise InputError(f"{wrong[0].replace('_', ' ')} must be above 0")
+    recipe = asdict(trainable.recipe) | given | ({"base": base} if base else {})
+
+    documents = _labelled_documents(dataset, registry)
+    unseen = held_out(documents, hold_out, seed)
+    texts = [(one.truth, one.labels) for one in documents if one.labels and one.doc_id not in unseen]
+    if hold_out < 0 or not texts:
+        raise InputError(f"of {len(documents)} labelled documents, {hold_out} cannot be held out")
+    folder = Path(out)
+    data = digest([(text, asdict(labels)) for text, labels in texts])
+    is_finished = _claim(folder, {"extractor": extractor, **recipe, "seed": seed, "data": data})
+    if unseen:
+        _list_documents(folder / HELD_OUT, [one for one in documents if one.doc_id in unseen])
+    if not is_finished:
+        trainable.train(texts, Training(**recipe, out=folder, seed=seed, on_step=on_step))
+        (folder / FINISHED).touch()
+    return Trained(folder, len(texts), folder / HELD_OUT if unseen else None)
+
+
+def _trainable(registry: Registry, name: str) -> type[TrainableExtractor]:
+    classes = registry.classes(Extractor)  # type: ignore[type-abstract]
+    trainable = {known: found for known, found in classes.items() if issubclass(found, TrainableExtractor)}
+    if name not in trainable:
+        raise InputError(f"{name!r} is not an extractor that can be trained: choose {' or '.join(trainable)}")
+    require_ready(trainable[name])
+    return trainable[name]
+
+
+def _labelled_documents(dataset: DatasetLike, registry: Registry) -> list[Document]:
+    if isinstance(dataset, str | os.PathLike) and is_records_file(Path(dataset)):
+        documents: Sequence[Document] = [
+            Document(record.id, record.text, record.title, labels=Labels(record.pairs))
+            for record in read_records(Path(dataset))
+        ]
+    else:
+        documents = open_dataset(dataset, registry, need_scans=False).documents
+    if not (labelled := [document for document in documents if document.labels]):
+        raise InputError("no document has labels: put a NAME.labels.json beside each NAME.txt")
+    return labelled
+
+
+def _claim(folder: Path, settings: dict[str, object]) -> bool:
+    """Take `folder` for this job, never at the cost of another's work. True if the job is already done."""
+    text = json.dumps(settings, indent=1) + "\n"
+    try:
+        make_private_folder(folder)
+        names = {file.name for file in folder.iterdir()} - {".gitignore"}
+        is_ours = RECORD in names and (folder / RECORD).read_text("utf-8") == text
+        if not is_ours and names and (RECORD not in names or names - {RECORD, HELD_OUT}):
+            raise InputError(
+                f"{folder} holds other files, or training with other settings: use another --out"
+            )
+        (folder / HELD_OUT).unlink(missing_ok=True)
+        if not is_ours:
+            with writing(folder / RECORD) as file:
+                file.write(text)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written to: {error.strerror}") from error
+    return is_ours and FINISHED in names
+
+
+def _list_documents(file: Path, documents: Sequence[Document]) -> None:
+    """As a manifest, for `ocrbench run`, or where they have no scans on disk as MedStruct-S records."""
+    scans = [one.scan for one in documents if isinstance(one.scan, ScanFile) and not one.scan.member]
+    if len(scans) < len(documents):
+        write_records(file, (_record(one) for one in documents))
+        return
+    with writing(file) as stream:
+        for document, scan in zip(documents, scans, strict=True):
+            row = {"doc_id": document.doc_id, "image": str(scan.path), "subset": document.subset}
+            row |= {"ground_truth": document.truth, **document.metadata}
+            stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def _record(document: Document) -> Record:
+    pairs = document.labels.pairs if document.labels else None
+    return Record(document.doc_id, document.subset, document.truth, pairs or ())
