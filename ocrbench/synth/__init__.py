@@ -30,7 +30,7 @@ class _Plan:
 
 
 def write_dataset(out: str | Path, count: int = 144, seed: int = 0, *, dpi: int = 200) -> Path:
-    """Writes `count` pages, exemplars among them, into the new or empty folder `out`. Returns the manifest."""
+    """Writes `count` pages, exemplars among them, into the new or empty folder `out`; gives its manifest."""
     out = Path(out)
     if count < 1:
         raise InputError(f"the count must be at least 1, not {count}")

@@ -1,13 +1,12 @@
 """A sheet to print and write on, measured in millimetres."""
 
 from dataclasses import dataclass
-from functools import cache
 from random import Random
 
-from fontpkg.pil import truetype
 from PIL import Image, ImageDraw, ImageFont
 
 from ocrbench.pages import Page
+from ocrbench.synth.fonts import load_font
 from ocrbench.synth.handwriting import Hand
 
 Colour = tuple[int, int, int]
@@ -28,12 +27,6 @@ class Type:
     points: float
     bold: bool = False
     colour: Colour = TONER
-
-
-@cache
-def _font(family: str, pixels: float, bold: bool) -> ImageFont.FreeTypeFont:
-    # The basic layout is in every build of Pillow, and joins no letters into ligatures.
-    return truetype(family, pixels, 700 if bold else 400, nearest=True, layout_engine=ImageFont.Layout.BASIC)
 
 
 class Canvas:
@@ -104,7 +97,7 @@ class Canvas:
         self._draw.rectangle(self._pixels(*box), colour)
 
     def _font(self, type: Type) -> ImageFont.FreeTypeFont:
-        return _font(type.family, type.points / 72 * MM_PER_INCH * self._per_mm, type.bold)
+        return load_font(type.family, type.points / 72 * OVERSAMPLING * self._dpi, 700 if type.bold else 400)
 
     def _pixels(self, *mm: float) -> list[int]:
         return [round(length * self._per_mm) for length in mm]

@@ -5,9 +5,10 @@ from typing import Any
 
 import cv2
 import numpy as np
-from fontpkg.pil import truetype
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
+
+from ocrbench.synth.fonts import load_font
 
 # Family and weight, chosen for strokes of like thickness.
 SCRIPTS = (("Caveat", 400), ("Kalam", 300), ("Indie Flower", 400))
@@ -18,13 +19,10 @@ CELL = 4 * UNIT
 ORIGIN = (UNIT, 5 * UNIT // 2)
 
 
-@cache
 def _font(script: int) -> ImageFont.FreeTypeFont:
-    def sized(size: float) -> ImageFont.FreeTypeFont:
-        family, weight = SCRIPTS[script]
-        return truetype(family, size, weight, layout_engine=ImageFont.Layout.BASIC)
-
-    return sized(100 * UNIT / -sized(100).getbbox("8", anchor="ls")[1])
+    family, weight = SCRIPTS[script]
+    digit_height = -load_font(family, 100, weight).getbbox("8", anchor="ls")[1]
+    return load_font(family, 100 * UNIT / digit_height, weight)
 
 
 @cache
@@ -80,7 +78,9 @@ class Hand:
                 shape = np.array([[wide, -self._slant - lean], [tip, tall]])
                 shift = origin - shape @ origin + (0, word_rise + rise)
                 cell = strip[:, round(x) : round(x) + CELL]
-                np.maximum(cell, cv2.warpAffine(glyph, np.column_stack([shape, shift]), (CELL, CELL)), cell)
+                np.maximum(
+                    cell, cv2.warpAffine(glyph, np.column_stack([shape, shift]), (CELL, CELL)), out=cell
+                )
                 x += advance * wide * self._spacing
             length = x
             x += UNIT * random.uniform(0.55, 0.9)

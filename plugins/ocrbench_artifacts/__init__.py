@@ -23,6 +23,10 @@ class SheetArtifact(ocrbench.Artifact):
     libraries = ("numpy", "pillow")
     options: Seeded
 
+    @classmethod
+    def problem(cls) -> ocrbench.Problem | None:
+        return super().problem() or ocrbench.opencv_problem()
+
     def fingerprint(self) -> dict[str, str]:
         import cv2
 
@@ -161,7 +165,7 @@ class Shadow(SheetArtifact):
     """Casts a soft-edged shadow over part of the page."""
 
     name = "shadow"
-    severity = ocrbench.Severity("percent", "% of light lost", (20, 40, 60, 80, 92, 98))
+    severity = ocrbench.Severity("percent", "% of light lost", (10, 25, 45, 70, 90, 98))
 
     class Options(Seeded):
         percent: float = Field(50, ge=0, le=100)
@@ -206,7 +210,7 @@ class Highlighter(SheetArtifact):
     """Runs a marker over a third of the text: coloured on a colour page, grey on a grey one."""
 
     name = "highlighter"
-    severity = ocrbench.Severity("percent", "% of light lost", (15, 30, 50, 70, 88, 98))
+    severity = ocrbench.Severity("percent", "% of light lost", (3, 10, 25, 50, 80, 98))
 
     class Options(Seeded):
         percent: float = Field(30, ge=0, le=100)

@@ -45,7 +45,7 @@ def shade(sheet: Sheet, lost: float) -> Sheet:
 
 def _corners(sheet: Sheet) -> Pixels:
     """About the sheet's centre."""
-    return np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * np.array(sheet.size) / 2
+    return np.multiply([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]], sheet.size)
 
 
 def _place(sheet: Sheet, corners: Pixels, background: list[float], margin: int = 0) -> Sheet:

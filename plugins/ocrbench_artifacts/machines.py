@@ -9,6 +9,7 @@ from PIL import Image
 from ocrbench_artifacts.sheets import Pixels, Sheet, resized
 
 FAX_DPI_ACROSS = 204
+FAX_SPECKS_PER_SQUARE_INCH = 1.5
 # Copies are worked out at one resolution, so that a generation does the same harm to any scan of a page.
 COPIER_DPI = 200
 COPIER_BLUR_MM = 0.11
@@ -32,7 +33,9 @@ def fax(sheet: Sheet, lines_per_inch: float) -> Sheet:
     tone = resized(_tone(sheet), sheet.size_at(FAX_DPI_ACROSS, lines_per_inch))
     rows, columns, _ = tone.shape
     black = tone + 0.07 * random.standard_normal(tone.shape, np.float32) < 0.62
-    black |= random.random(tone.shape, np.float32) < 2e-4
+    black |= random.random(tone.shape, np.float32) < FAX_SPECKS_PER_SQUARE_INCH / (
+        FAX_DPI_ACROSS * lines_per_inch
+    )
     # Dirt on the glass draws a broken line down the page.
     black[random.random(rows) < 0.7, int(streak_at * columns)] = True
     # The receiver fills in for a damaged scan line with the one before.

@@ -18,6 +18,8 @@ MARKERS = ((0.3, 0.6, 7.0), (0.2, 1.6, 0.7), (2.2, 0.4, 2.2), (0.2, 1.1, 4.0))
 def fold(sheet: Sheet, creases: int) -> Sheet:
     if not creases:
         return sheet
+    # No fold is quite square with the sheet, or quite straight.
+    lean, wander = sheet.random.uniform(-0.012, 0.012), 0.25 * sheet.per_mm * sheet.clouds(25)
     # A crease is a function of the distance from it, so all that run one way add up in one profile.
     x, y = sheet.coordinates()
     shift, light, ink = ([np.full(axis.size, start, np.float32) for axis in (x, y)] for start in (0, 1, 1))
@@ -29,8 +31,6 @@ def fold(sheet: Sheet, creases: int) -> Sheet:
         shift[axis] += CREASE_MM / 2 * sheet.per_mm * bend
         light[axis] *= 1 - 0.1 * bend.clip(0) - 0.3 * np.exp(-(((mm - 0.25) / 0.2) ** 2))
         ink[axis] *= 1 - 0.85 * np.exp(-((mm / 0.35) ** 2))
-    # No fold is quite square with the sheet, or quite straight.
-    lean, wander = sheet.random.uniform(-0.012, 0.012), 0.25 * sheet.per_mm * sheet.clouds(25)
     column = (x + lean * y + wander).clip(0, x.size - 1).astype(np.int32)
     row = (y - lean * x + wander).clip(0, y.size - 1).astype(np.int32)
     bent = sheet.displaced(shift[0][column], shift[1][row])
