@@ -65,6 +65,9 @@ from .training.tagger import SpanTagger as SpanTagger
 from .training.tagger import Tagged as Tagged
 from .workflows.demonstrating import demo as demo
 from .workflows.extracting import extract as extract
+from .workflows.guarding import Check as Check
+from .workflows.guarding import baseline as baseline
+from .workflows.guarding import check as check
 from .workflows.medstruct import export_fields as export_fields
 from .workflows.medstruct import score_fields as score_fields
 from .workflows.publishing import Run as Run

@@ -9,14 +9,14 @@ from typing import Any
 
 import cloudpickle
 
-from ocrbench.components import Engine, Filter
+from ocrbench.components import Component, Engine, Filter
 from ocrbench.errors import InputError, OcrbenchError, PluginError
 from ocrbench.fingerprints import describe, source_digest
 from ocrbench.hashing import digest
 from ocrbench.pages import DECODING_VERSION, Example, Page
 from ocrbench.readings import Line, Reading
 from ocrbench.registry import Registry, require_ready
-from ocrbench.specs import CONFIG_FILE, Settings, named_engines, one_or_many, parse_spec
+from ocrbench.specs import CONFIG_FILE, Settings, format_spec, named_engines, one_or_many, parse_spec
 from ocrbench.store import CONTROL
 
 ReadFunction = Callable[[Page], str | Reading]
@@ -150,16 +150,24 @@ def _take_options(step: str, options: Settings) -> Settings:
     return dict(table) | {key.partition(".")[2]: options.pop(key) for key in dotted}
 
 
+def label_of(given: object) -> str:
+    """A spec as it is; a component as the spec that would make it; anything else by its name."""
+    if isinstance(given, str):
+        return given
+    if isinstance(given, Component):
+        chosen = given.options.model_dump(mode="json", exclude_defaults=True)
+        return format_spec(given.name, chosen)
+    if inspect.isclass(given) and issubclass(given, Component):
+        return given.name
+    return getattr(given, "__name__", type(given).__name__)
+
+
 def _from_object(given: Engine | type[Engine] | ReadFunction) -> Reader:
+    label = label_of(given)
     if inspect.isclass(given) and issubclass(given, Engine):
         given = given()
-    if isinstance(given, Engine):
-        require_ready(type(given))
-        chosen = given.options.model_dump(mode="json", exclude_defaults=True)
-        options = ",".join(f"{key}={value}" for key, value in chosen.items())
-        label, engine = f"{given.name}:{options}" if options else given.name, given
-    else:
-        label, engine = getattr(given, "__name__", type(given).__name__), FunctionEngine(given)
+    engine = given if isinstance(given, Engine) else FunctionEngine(given)
+    require_ready(type(engine))
     try:
         pickled = cloudpickle.dumps(given)
     except Exception as error:

@@ -54,12 +54,12 @@ def make_private_folder(folder: Path) -> None:
 
 
 @contextmanager
-def writing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A private text file that replaces `path` only once it is whole."""
+def writing(path: Path, mode: int = 0o600) -> Iterator[TextIO]:
+    """A text file, private by default, that replaces `path` only once it is whole."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.touch(mode=0o600)
-        with partial.open("w", encoding=encoding, errors="replace", newline="") as file:
+        partial.touch(mode=mode)
+        with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
             yield file
         partial.replace(path)
     finally:

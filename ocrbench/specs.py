@@ -29,6 +29,10 @@ def parse_spec(spec: str) -> tuple[str, Settings]:
     return name.strip(), parse_options(name, options)
 
 
+def format_spec(name: str, options: Settings) -> str:
+    return f"{name}:{','.join(f'{key}={value}' for key, value in options.items())}" if options else name
+
+
 def parse_options(owner: str, text: str) -> Settings:
     options: Settings = {}
     for item in _NEXT_OPTION.split(text) if text else ():

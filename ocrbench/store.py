@@ -240,7 +240,7 @@ class Store:
     def state(self) -> str:
         """A hash that changes whenever anything that is scored or reported does."""
         queries = (
-            "SELECT * FROM notes WHERE name != 'written' ORDER BY name",
+            "SELECT * FROM notes WHERE name NOT IN ('written', 'reused') ORDER BY name",
             "SELECT * FROM documents",
             "SELECT * FROM engines",
             "SELECT results.*, error, seconds, pages FROM results LEFT JOIN readings USING (key) ORDER BY 1, 2, 3, 4",

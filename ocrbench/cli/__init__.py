@@ -5,10 +5,14 @@ import sys
 
 import typer
 
+from ocrbench.cli.extract import export_fields, extract, score_fields
+from ocrbench.cli.guarding import baseline, check
+from ocrbench.cli.new_engine import new_engine
 from ocrbench.cli.plugins import plugins
 from ocrbench.cli.reading import demo, run, score, sweep
 from ocrbench.cli.report import report
 from ocrbench.cli.synth import synth
+from ocrbench.cli.train import train
 from ocrbench.errors import InputError, OcrbenchError
 
 INTERRUPTED = 130
@@ -21,7 +25,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (demo, run, score, sweep, report, plugins, synth):
+for command in (
+    *(demo, run, score, sweep, extract, report, baseline, check),
+    *(plugins, new_engine, synth, train, score_fields, export_fields),
+):
     app.command()(command)
 
 

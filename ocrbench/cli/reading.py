@@ -43,6 +43,7 @@ def run(
     plugins: Plugins = None,
     profile: Profile = STRICT,
     out: Out = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Read again what the run folder holds.")] = False,
     verbose: Verbose = False,
 ) -> None:
     """Have engines read a dataset, and score them. The same command resumes."""
@@ -51,6 +52,7 @@ def run(
             dataset,
             engines,
             regimes=regimes or (),
+            fresh=fresh,
             subsets=subsets or (),
             limit=limit,
             workers=workers,

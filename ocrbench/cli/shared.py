@@ -31,8 +31,11 @@ Verbose = Annotated[
 def finish(run: "Run") -> None:
     """Print the run's tables, and exit with 1 if documents failed or are missing."""
     from ocrbench.reports.brief import Note, blocks
+    from ocrbench.reports.field_tables import field_blocks
     from ocrbench.reports.terminal import print_blocks
 
-    print_blocks([*blocks(run.summary), Note(f"\nReport: {run.report_file}")])
+    print_blocks(
+        [*blocks(run.summary), *field_blocks(run.summary["fields"]), Note(f"\nReport: {run.report_file}")]
+    )
     if not run.complete:
         raise typer.Exit(1)

@@ -37,7 +37,8 @@ def verdict_sentence(verdict: dict[str, Any]) -> str:
         low, high = (f"{100 * edge:.1f}" for edge in nearest["interval"])
         gap = f"{100 * nearest['difference']:.1f} points lower than that of {nearest['engine']}"
         return f"{leader} is best {scope}: its {metric} is {gap} (95% interval {low} to {high})."
-    return f"Too close to call {scope} between {' and '.join(contenders(verdict))}."
+    *most, last = contenders(verdict)
+    return f"Too close to call {scope} between {', '.join(most)} and {last}."
 
 
 def contenders(verdict: dict[str, Any]) -> list[str]:

@@ -30,9 +30,8 @@ class Adaptation:
 
 
 def adapt_all(store: Store, adaptations: Iterable[Adaptation]) -> None:
-    unmade = sorted(each for each in adaptations if not store.is_read(each.key))
     for (exemplar_key, truth), group in groupby(
-        unmade, lambda each: (each.exemplar_key, each.exemplar_truth)
+        sorted(adaptations), lambda each: (each.exemplar_key, each.exemplar_truth)
     ):
         exemplar = store.attempt(exemplar_key)
         assert exemplar

@@ -34,6 +34,8 @@ class PoolSettings:
     timeout: float = PAGE_TIMEOUT
     plugin_files: tuple[Path, ...] = ()
     show_output: bool = False
+    fresh: bool = False
+    """Whether to read again what the store holds."""
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers < 1:

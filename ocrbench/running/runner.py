@@ -29,15 +29,16 @@ def start_engine(store: Store, reader: Reader, settings: PoolSettings) -> Iterat
     store.put_engine(record)
     with closing(Pool(reader, settings, store.folder)) as pool:
         try:
-            yield Runner(store, reader, pool)
+            yield Runner(store, reader, pool, settings.fresh)
         except EngineStopped as error:
             store.put_engine(replace(record, stopped=str(error)))
     store.commit()
 
 
 class Runner:
-    def __init__(self, store: Store, reader: Reader, pool: Pool) -> None:
+    def __init__(self, store: Store, reader: Reader, pool: Pool, fresh: bool) -> None:
         self._store, self._reader, self._pool = store, reader, pool
+        self._fresh = fresh
 
     def read_regimes(self, regimes: Mapping[str, Sequence[Document]]) -> None:
         if not self._reader.engine.takes_example:
@@ -81,7 +82,8 @@ class Runner:
         store.put_slots(slots)
         store.commit()
         distinct = {job.key: job for job in jobs}
-        unread = [job for key, job in distinct.items() if not store.is_read(key)]
+        unread = [job for key, job in distinct.items() if self._fresh or not store.is_read(key)]
+        store.set_note("reused", store.note("reused", {}) | {self._reader.label: len(distinct) - len(unread)})
         if not unread:
             return
         log.info(
@@ -127,7 +129,9 @@ class Runner:
                     key = adaptations[-1].key
                 slots.append(self._slot(document, regime, key))
         self._read(jobs, slots)
-        adapt_all(self._store, adaptations)
+        adapt_all(
+            self._store, [each for each in adaptations if self._fresh or not self._store.is_read(each.key)]
+        )
 
 
 def _scan(document: Document) -> Scan:

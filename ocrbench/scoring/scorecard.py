@@ -15,6 +15,8 @@ from ocrbench.scoring.leaks import leaked_values
 from ocrbench.scoring.text import SCORING_VERSION, Score, score
 from ocrbench.store import CONTROL, Attempt, EngineRecord, Result, Store
 
+SHORTEST_UNGUESSABLE = 80
+
 K = TypeVar("K", bound=Hashable)
 
 
@@ -50,8 +52,12 @@ class Row:
         return self.document.template or self.document.doc_id
 
     @property
-    def page_hash(self) -> str | None:
-        return self.source.store.page_hashes[self.document.doc_id]
+    def content_hash(self) -> str:
+        """Of the scan and its truth, so that renaming a file changes nothing. Neither can be guessed from it."""
+        document = self.document
+        page_hash = self.source.store.page_hashes[document.doc_id]
+        guessable = page_hash is None and len(document.truth) < SHORTEST_UNGUESSABLE
+        return digest(document.doc_id if guessable else page_hash, document.truth.split())[:20]
 
     def count(self, outcome: str) -> int:
         return sum(number for (_, found), number in self.values.items() if found == outcome)
@@ -90,19 +96,26 @@ class Scorecard:
     """The rows of sweeps, with their clean pages, whose variant is empty."""
 
     @classmethod
-    def of(cls, store: Store, profile: str = STRICT) -> Self:
+    def of(cls, store: Store, profile: str = STRICT, only: tuple[str, str, str] | None = None) -> Self:
+        """Of the whole run, or `only` of one engine, regime and subset."""
         engines = dict(sorted(store.engines().items(), key=lambda item: item[0] == CONTROL))
         sources = {label: Source(store, label) for label in engines}
         place = {name: index for index, name in enumerate(store.documents)}
         order = list(engines)
-        rows = list(_rows(store, profile, sources))
+        results = (
+            each
+            for each in store.results()
+            if only in (None, (each.engine, each.regime, each.document.subset))
+        )
+        rows = list(_rows(store, results, profile, sources))
         rows.sort(
             key=lambda row: (order.index(row.engine), REGIMES.index(row.regime), place[row.document.doc_id])
         )
         main = [row for row in rows if not row.variant]
+        pages = {row.content_hash for row in {row.document.doc_id: row for row in main}.values()}
         swept = {row.engine for row in rows if row.variant}
         degraded = [row for row in rows if row.engine in swept and row.regime == REGIMES[0]]
-        return cls((store,), profile, _signature(store, profile, main), engines, main, degraded)
+        return cls((store,), profile, signature(pages, profile), engines, main, degraded)
 
     @property
     def subsets(self) -> list[str]:
@@ -110,8 +123,8 @@ class Scorecard:
         return sorted(found, key=lambda name: name.casefold() != "normal")
 
 
-def _rows(store: Store, profile: str, sources: dict[str, Source]) -> Iterable[Row]:
-    for result in store.results():
+def _rows(store: Store, results: Iterable[Result], profile: str, sources: dict[str, Source]) -> Iterable[Row]:
+    for result in results:
         attempt, truth = result.attempt or Attempt(), result.document.truth
         outcomes = follow_values(truth, result.text)
         leaks = leaks_of(result, store)
@@ -134,11 +147,8 @@ def _rows(store: Store, profile: str, sources: dict[str, Source]) -> Iterable[Ro
         )
 
 
-def _signature(store: Store, profile: str, rows: Sequence[Row]) -> str:
-    scored = {row.document.doc_id: row.document for row in rows}
-    # Of content alone, so that renaming a file changes nothing.
-    pages = sorted(digest(store.page_hashes[name], each.truth.split()) for name, each in scored.items())
-    return f"dataset:{digest(pages)[:16]}|profile:{profile}|scoring:{SCORING_VERSION}"
+def signature(content_hashes: set[str], profile: str) -> str:
+    return f"dataset:{digest(sorted(content_hashes))[:16]}|profile:{profile}|scoring:{SCORING_VERSION}"
 
 
 def join(cards: Sequence[Scorecard]) -> Scorecard:

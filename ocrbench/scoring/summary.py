@@ -8,6 +8,7 @@ from ocrbench.scoring.cells import Figures, cell_figures
 from ocrbench.scoring.comparisons import filter_effects, loss_against, verdict
 from ocrbench.scoring.curves import sweep_curves
 from ocrbench.scoring.scorecard import Row, Scorecard, group_rows
+from ocrbench.scoring.slices import slices
 from ocrbench.store import CONTROL
 
 SUMMARY_FORMAT = 1
@@ -45,6 +46,7 @@ def summarise(card: Scorecard) -> Figures:
         "cautions": list(_cautions(card, results)),
         "losses": losses,
         "filters": filters,
+        "slices": list(slices([row for row in card.rows if row.engine != CONTROL])),
         "sweeps": list(sweep_curves(card.degraded)),
         "engines": {label: record.details for label, record in card.engines.items() if label != CONTROL},
     }

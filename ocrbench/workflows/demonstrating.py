@@ -1,6 +1,9 @@
 """`demo`: a first run that needs nothing but the base install."""
 
+from dataclasses import replace
+
 from ocrbench.run_folder import PathLike
+from ocrbench.workflows.extracting import extract
 from ocrbench.workflows.publishing import Run
 from ocrbench.workflows.reading import run
 
@@ -9,5 +12,7 @@ EMBEDDED_ENGINES = ("rapidocr", "rapidocr-tuned")
 
 
 def demo(out: PathLike | None = None) -> Run:
-    """Run the embedded engines on the embedded synthetic suite, in all three regimes."""
-    return run("demo", EMBEDDED_ENGINES, out=out)
+    """Run the embedded engines on the embedded synthetic suite, in all three regimes, and extract its fields."""
+    read = run("demo", EMBEDDED_ENGINES, out=out)
+    extracted = extract(read.folder)
+    return replace(extracted, complete=read.complete and extracted.complete)

@@ -13,6 +13,7 @@ from ocrbench.errors import InputError
 from ocrbench.fingerprints import source_digest
 from ocrbench.hashing import digest
 from ocrbench.reports.brief import Note, blocks
+from ocrbench.reports.field_tables import field_blocks
 from ocrbench.reports.markdown import to_markdown
 from ocrbench.run_folder import (
     DATABASE,
@@ -107,15 +108,23 @@ def _stamps(folder: Path) -> list[int | None]:
 
 
 def _write_reports(card: "Scorecard", folder: Path, *, with_text: bool, with_json: bool) -> dict[str, Any]:
+    from ocrbench.downstream.summary import summarize_fields
     from ocrbench.reports.page import render_report
     from ocrbench.scoring.summary import summarise
 
-    summary = summarise(card)
+    fields = {store: summarize_fields(store) for store in card.stores}
+    summary = summarise(card) | {"fields": [row for found in fields.values() for row in found.rows]}
+    downstream = None
     if with_json:
         with writing(folder / "summary.json") as file:
             json.dump(summary, file, indent=1)
     with writing(folder / "summary.md") as file:
-        file.write(to_markdown("OCR benchmark", [*blocks(summary), Note(f"Signature: {card.signature}")]))
+        file.write(
+            to_markdown(
+                "OCR benchmark",
+                [*blocks(summary), *field_blocks(summary["fields"]), Note(f"Signature: {card.signature}")],
+            )
+        )
     with writing(folder / "report.html") as file:
-        file.write(render_report(card, summary, with_text=with_text))
+        file.write(render_report(card, summary, downstream, with_text=with_text))
     return summary

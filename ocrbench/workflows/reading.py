@@ -1,16 +1,16 @@
 """`run` and `score`: from a dataset and its readers, or its predictions, to a run folder."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ocrbench.datasets.opening import DatasetLike, open_dataset
 from ocrbench.datasets.predictions import read_predictions
 from ocrbench.datasets.selection import select_documents, select_regimes
 from ocrbench.defaults import PAGE_TIMEOUT, STRICT
-from ocrbench.documents import ZERO_SHOT, Dataset
+from ocrbench.documents import ZERO_SHOT, Dataset, Document
 from ocrbench.errors import InputError
-from ocrbench.readers import EngineLike, create_readers
+from ocrbench.readers import EngineLike, Reader, create_readers
 from ocrbench.registry import Registry
 from ocrbench.run_folder import DEFAULT_PARENT, PathLike, write_run
 from ocrbench.running.enrolment import enrol
@@ -18,7 +18,7 @@ from ocrbench.running.given_texts import GIVEN, store_control, store_predictions
 from ocrbench.running.pool import PoolSettings
 from ocrbench.running.runner import start_engine
 from ocrbench.scoring.profiles import word_splitter
-from ocrbench.store import CONTROL
+from ocrbench.store import CONTROL, Store
 from ocrbench.workflows.publishing import Run, publish
 
 
@@ -38,25 +38,37 @@ def run(
     plugins: Iterable[PathLike] = (),
     profile: str = STRICT,
     out: PathLike | None = None,
+    fresh: bool = False,
     verbose: bool = False,
 ) -> Run:
-    """Have each engine read the dataset, and score it. What `out` already holds is not read again.
+    """Have each engine read the dataset, and score it. What `out` holds is read again only if `fresh`.
 
     An engine is a spec such as `"tesseract:psm=6"`, an `Engine`, or a callable from a `Page` to text.
     """
     word_splitter(profile)
     registry = Registry.discover(plugins)
-    settings = PoolSettings(workers, timeout, registry.plugin_files, verbose)
+    settings = PoolSettings(workers, timeout, registry.plugin_files, verbose, fresh)
     readers = create_readers(engines, registry)
     opened = open_dataset(dataset, registry)
     members = select_regimes(select_documents(opened, subsets, limit), regimes)
     with write_run(out or default_folder(opened)) as store:
-        enrol(store, opened, [document for documents in members.values() for document in documents])
-        store_control(store, members)
-        for reader in readers:
-            with start_engine(store, reader, settings) as runner:
-                runner.read_regimes(members)
+        read_into(store, opened, members, readers, settings)
         return publish(store, [reader.label for reader in readers], profile)
+
+
+def read_into(
+    store: Store,
+    dataset: Dataset,
+    members: Mapping[str, Sequence[Document]],
+    readers: Sequence[Reader],
+    settings: PoolSettings,
+) -> None:
+    """Have each reader read the documents of each regime."""
+    enrol(store, dataset, [document for documents in members.values() for document in documents])
+    store_control(store, members)
+    for reader in readers:
+        with start_engine(store, reader, settings) as runner:
+            runner.read_regimes(members)
 
 
 def score_predictions(

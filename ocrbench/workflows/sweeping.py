@@ -16,7 +16,7 @@ from ocrbench.running.enrolment import enrol
 from ocrbench.running.pool import PoolSettings
 from ocrbench.running.runner import start_engine
 from ocrbench.scoring.profiles import word_splitter
-from ocrbench.specs import one_or_many, parse_spec
+from ocrbench.specs import format_spec, one_or_many, parse_spec
 from ocrbench.workflows.publishing import Run, publish
 from ocrbench.workflows.reading import default_folder
 
@@ -77,7 +77,7 @@ def _plan(spec: str, registry: Registry) -> tuple[str, dict[str, Any], dict[str,
     severity = known[name].severity
     asked = options.pop(severity.option).split(",") if severity.option in options else severity.levels
     steps = [registry.create(Filter, name, options | {severity.option: level}) for level in asked]
-    curve = ":".join([name, ",".join(f"{key}={value}" for key, value in options.items())]).rstrip(":")
+    curve = format_spec(name, options)
     levels = [getattr(step.options, severity.option) for step in steps]
     variants = [f"{curve} {level:g}" for level in levels]
     plan = {
