@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
 from ocrbench.documents import ALL_SUBSETS
+from ocrbench.downstream.estimates import f1_gap_interval
 from ocrbench.downstream.outputs import Outputs, followed_results
 from ocrbench.downstream.propagation import CAUSES, Field
 from ocrbench.downstream.tasks import TaskCounts
-from ocrbench.intervals import FEWEST_CLUSTERS, Interval, cluster_sums, interval_around, resampling_weights
 from ocrbench.store import Store
 
 LABELS = "labels"
@@ -23,7 +21,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class FieldResult:
-    """One extractor on one reading. `basis` says whether it is held to labels or to its own output on the truth."""
+    """One extractor on one reading. Its `basis` is the labels, or agreement with its output on the truth."""
 
     extractor: str
     engine: str
@@ -112,7 +110,8 @@ def _row(subset: str, results: Sequence[FieldResult]) -> Row:
         "fields_kept": causes[None],
         "causes": {cause: causes[cause] for cause in CAUSES},
     }
-    ceiling, reached, interval = on_truth["pair_f1"], on_reading["pair_f1"], _loss_interval(results)
+    ceiling, reached = on_truth["pair_f1"], on_reading["pair_f1"]
+    interval = f1_gap_interval([(result.on_truth, result.on_reading, result.cluster) for result in results])
     if first.basis == AGREEMENT:
         flipped = interval and (max(0.0, 1 - interval[1]), min(1.0, 1 - interval[0]))
         return row | {"agreement": reached, "agreement_interval": flipped}
@@ -124,20 +123,3 @@ def _row(subset: str, results: Sequence[FieldResult]) -> Row:
         "truth": on_truth,
         "reading": on_reading,
     }
-
-
-def _loss_interval(results: Sequence[FieldResult]) -> Interval | None:
-    """Paired: each resample scores the same documents on the truth and on the reading."""
-    columns = [
-        column
-        for side in ([result.on_truth for result in results], [result.on_reading for result in results])
-        for column in ([2 * one.pairs_exact for one in side], [one.predicted + one.gold for one in side])
-    ]
-    sums = cluster_sums(columns, [result.cluster for result in results])
-    if np.count_nonzero(sums[:, 1] * sums[:, 3]) < FEWEST_CLUSTERS:
-        return None
-    totals = np.vstack([sums.sum(axis=0), resampling_weights(len(sums)) @ sums])
-    totals = totals[totals[:, 1] * totals[:, 3] > 0]
-    losses = totals[:, 0] / totals[:, 1] - totals[:, 2] / totals[:, 3]
-    low, high = interval_around(losses[0], losses[1:], len(sums))
-    return max(low, -1.0), min(high, 1.0)

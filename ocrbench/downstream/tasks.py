@@ -31,6 +31,10 @@ class TaskCounts:
     def total(cls, counts: Iterable[Self]) -> Self:
         return cls(*map(sum, zip(*(vars(one).values() for one in counts), strict=True)))
 
+    @property
+    def pair_f1(self) -> float | None:
+        return 2 * self.pairs_exact / both if (both := self.predicted + self.gold) else None
+
     def rates(self, keys_given: bool = False) -> dict[str, float | None]:
         """Every score by name. A rate of nothing is None, as is key discovery where the keys were given."""
         both = self.predicted + self.gold
@@ -63,7 +67,7 @@ def score_tasks(
     queries: Sequence[Query] | None = None,
     gold_fields: bool = False,
 ) -> TaskCounts:
-    """One document's counts. QA asks for each of `queries`, or without them or with `gold_fields` for each gold key."""
+    """One document's counts. QA asks for `queries`; without them, or with `gold_fields`, for the gold keys."""
     aligned = [(predicted[place], gold[index]) for index, place in align_keys(predicted, gold).items()]
     same_key = [(found.value, right.value) for found, right in aligned if exact(found.key, right.key)]
     answers = _answers(predicted, gold, queries, gold_fields)
