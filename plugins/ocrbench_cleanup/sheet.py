@@ -80,7 +80,7 @@ def _support(paper: Pixels, corners: Floats) -> float:
 
 
 def _has_text_outside(image: Pixels, corners: Floats) -> bool:
-    """Then the light patch is a panel of the page, or one sheet of two, and cutting it out would lose text."""
+    """Then the light patch is a panel, or one sheet of two, and cutting it out would lose text."""
     outside = [
         strip
         for strip in text_lines(image, 2 * GLANCE_PIXELS)

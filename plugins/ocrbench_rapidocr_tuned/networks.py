@@ -126,7 +126,7 @@ class _Rewrite:
         rows, wide, active, mixed = (f"{result}.{step}" for step in ("rows", "wide", "active", "mixed"))
         yield helper.make_node("Transpose", [widen.input[0]], [rows], perm=[0, 2, 3, 1])
         yield self._product(rows, self._array(widen).squeeze().T, wide_bias, wide)
-        yield helper.make_node("Gelu", [wide], [active], domain="com.microsoft")
+        yield helper.make_node("FastGelu", [wide], [active], domain="com.microsoft")
         yield self._product(active, self._array(narrow).squeeze().T, narrow_bias, mixed)
         yield helper.make_node("Transpose", [mixed], [result], perm=[0, 3, 1, 2])
 

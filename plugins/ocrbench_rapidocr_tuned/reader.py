@@ -1,17 +1,21 @@
 """From a page to its lines, whichever way up it lies."""
 
+import unicodedata
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from PIL import Image
 
 import ocrbench
 from ocrbench_rapidocr_tuned.detection import Detector, page_direction, usual_height
+from ocrbench_rapidocr_tuned.layout import bounds, upright_layout
 from ocrbench_rapidocr_tuned.networks import Floats, Pixels
 from ocrbench_rapidocr_tuned.recognition import Recogniser, Transcript
 from ocrbench_rapidocr_tuned.strips import Strip
 
-# A letter page at 96 dpi, and at about the size that stock RapidOCR looks at.
-USUAL_PIXELS = 860_000
+# A letter page at 84 dpi, and at about the size that stock RapidOCR looks at.
+USUAL_PIXELS = 660_000
 MOST_PIXELS = 4_000_000
 # Lines lower than this in the detector's copy run together or go unseen.
 LEAST_LINE_HEIGHT = 12
@@ -22,8 +26,14 @@ LEAST_CONFIDENCE = 0.5
 LEAST_LEAD = 0.4
 # The cosine beyond which a line runs across the page's other lines.
 CROSSWISE = 0.5
-# The letters' share of a strip's height.
-INK_SHARE = 0.7
+BULLETS = "•▪"
+NARROW_FORMS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
+
+
+def plain(text: str) -> str:
+    """Without a list's bullet, and with full-width punctuation only in Chinese or Japanese."""
+    text = text.lstrip(BULLETS).lstrip()
+    return text if any(unicodedata.east_asian_width(c) == "W" for c in text) else text.translate(NARROW_FORMS)
 
 
 def as_bgr(image: Image.Image) -> Pixels:
@@ -43,16 +53,14 @@ class Reader:
             return ()
         strips = self._facing(image, strips)
         direction = page_direction(strips)
-        read = [(strip, self._transcribe(image, strip, direction)) for strip in strips]
-        kept = [(strip, found) for strip, found in read if found.confidence >= LEAST_CONFIDENCE]
-        size = image.shape[1::-1]
-        on_page = {
-            ocrbench.Line(found.text, _bounds(_levelled(strip, direction))): ocrbench.Line(
-                found.text, _bounds(strip.outline().clip(0, size)), found.confidence
-            )
-            for strip, found in kept
+        strips = [self._facing(image, [s])[0] if s.direction @ direction < CROSSWISE else s for s in strips]
+        read = zip(strips, self.recogniser.read(image, strips), strict=True)
+        kept = {
+            strip: replace(found, text=text)
+            for strip, found in read
+            if found.confidence >= LEAST_CONFIDENCE and (text := plain(found.text))
         }
-        return tuple(on_page[line] for line in ocrbench.in_reading_order(list(on_page)))
+        return _in_order(image, kept, direction) if kept else ()
 
     def _find(self, image: Pixels) -> list[Strip]:
         strips = self.detector.find(image, USUAL_PIXELS)
@@ -67,17 +75,13 @@ class Reader:
         forwards, backwards = self.recogniser.legibility(image, strips)
         return [strip.reversed() for strip in strips] if backwards > forwards + LEAST_LEAD else strips
 
-    def _transcribe(self, image: Pixels, strip: Strip, direction: Floats) -> Transcript:
-        if strip.direction @ direction < CROSSWISE:
-            (strip,) = self._facing(image, [strip])
-        return self.recogniser.read(image, strip)
 
-
-def _levelled(strip: Strip, direction: Floats) -> Floats:
-    """Its outline on the page turned upright."""
-    return strip.outline(INK_SHARE) @ np.array([direction, (-direction[1], direction[0])]).T
-
-
-def _bounds(points: Floats) -> tuple[float, float, float, float]:
-    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-    return left, top, right, bottom
+def _in_order(image: Pixels, read: dict[Strip, Transcript], direction: Floats) -> tuple[ocrbench.Line, ...]:
+    boxes, rules = upright_layout(image, list(read), direction)
+    on_page = {
+        ocrbench.Line(found.text, box): ocrbench.Line(
+            found.text, bounds(strip.outline().clip(0, image.shape[1::-1])), found.confidence
+        )
+        for (strip, found), box in zip(read.items(), boxes, strict=True)
+    }
+    return tuple(on_page[line] for line in ocrbench.in_reading_order(list(on_page), rules))

@@ -1,8 +1,10 @@
 """What a line says: a quick look at every line, and a closer one at those in doubt."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -19,9 +21,13 @@ QUICK_SHARE = 0.85
 # Attention grows with the square of the width.
 MOST_FRAMES = 1_500
 # With fewer frames than this for a character, narrow and doubled characters drop out.
-CROWDED = 1.6
-ROOMY = 2.0
-SURE_LINE = 0.95
+CROWDED = 1.5
+ROOMY = 1.75
+MOST_WIDENING = 1.5
+TELLING_LENGTH = 12
+# A closer look seldom helps a line below the first confidence or above the second.
+HOPELESS = 0.7
+SURE_LINE = 0.92
 SURE_DIGIT = 0.8
 # The network is shy of spaces: it gives many that are on the page less than an even chance.
 # Inside a number a false space changes the value, so there it needs that much.
@@ -57,7 +63,9 @@ class Transcript:
     @property
     def doubtful(self) -> bool:
         digits = [character.isdigit() for character in self.text.replace(" ", "")]
-        return self.confidence < SURE_LINE or self.room < CROWDED or any(self.chances[digits] < SURE_DIGIT)
+        return self.confidence >= HOPELESS and (
+            self.confidence < SURE_LINE or any(self.chances[digits] < SURE_DIGIT)
+        )
 
 
 class Recogniser:
@@ -66,14 +74,22 @@ class Recogniser:
         self._alphabet = networks.alphabet(model)
         self._network = networks.Network(networks.in_eight_bits(networks.at_any_height(model)), threads)
 
-    def read(self, image: Pixels, strip: Strip) -> Transcript:
-        first = self.glance(image, strip)
-        if not first.doubtful:
-            return first
-        second = self._look(image, strip, FULL_HEIGHT, 1, max(1, ROOMY / first.room))
-        return max(second, first, key=lambda transcript: transcript.evidence)
+    def read(self, image: Pixels, strips: Sequence[Strip]) -> Iterator[Transcript]:
+        """A page's lines. Where the last few were crowded, the next is widened from the start."""
+        needs: deque[float] = deque([1.0], maxlen=5)
+        for strip in strips:
+            widening = max(1, median(needs))
+            found = self._look(image, strip, QUICK_HEIGHT, QUICK_SHARE, widening)
+            needed = widening * ROOMY / found.room
+            if len(found.text) >= TELLING_LENGTH:
+                needs.append(min(needed, MOST_WIDENING))
+            if found.room < CROWDED:
+                found = _surer(self._look(image, strip, QUICK_HEIGHT, QUICK_SHARE, needed * 1.05), found)
+            elif found.doubtful:
+                found = _surer(self._look(image, strip, FULL_HEIGHT, 1, widening), found)
+            yield found
 
-    def glance(self, image: Pixels, strip: Strip) -> Transcript:
+    def _glance(self, image: Pixels, strip: Strip) -> Transcript:
         return self._look(image, strip, QUICK_HEIGHT, QUICK_SHARE, 1)
 
     def legibility(self, image: Pixels, strips: Sequence[Strip]) -> tuple[float, float]:
@@ -81,8 +97,8 @@ class Recogniser:
         forwards = backwards = 0.0
         for strip in sorted(strips, key=lambda strip: -strip.length / strip.height)[:MOST_SAMPLES]:
             sample = strip.middle(SAMPLE_ASPECT * strip.height)
-            forwards += max(0, self.glance(image, sample).evidence)
-            backwards += max(0, self.glance(image, sample.reversed()).evidence)
+            forwards += max(0, self._glance(image, sample).evidence)
+            backwards += max(0, self._glance(image, sample.reversed()).evidence)
             if abs(forwards - backwards) >= CLEAR_LEAD:
                 break
         return forwards, backwards
@@ -94,6 +110,10 @@ class Recogniser:
         # In training, lines ended in mid-grey.
         padded = np.pad(crop, ((0, 0), (0, 2 * FRAME_WIDTH), (0, 0)), constant_values=127)
         return decode(self._network(padded)[:-1], self._alphabet)
+
+
+def _surer(one: Transcript, other: Transcript) -> Transcript:
+    return one if one.evidence >= other.evidence else other
 
 
 def decode(chances: Floats, alphabet: Sequence[str]) -> Transcript:
