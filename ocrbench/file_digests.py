@@ -11,7 +11,7 @@ LARGEST_HASHED = 200_000_000
 
 
 def digest_files(path: Path) -> str:
-    """A hash that changes with a file, or with any file in a folder. Hidden files, such as locks, are left out."""
+    """A hash that changes with a file, or with any file in a folder that is not hidden."""
     try:
         if not path.is_dir():
             return _digest_file(path)

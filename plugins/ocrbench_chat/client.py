@@ -3,10 +3,11 @@
 import ipaddress
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import pydantic
@@ -14,8 +15,15 @@ import pydantic
 import ocrbench
 
 Message = Mapping[str, Any]
+# JSON text on the command line, and a table in ocrbench.toml.
+JsonObject = Annotated[
+    dict[str, Any],
+    pydantic.BeforeValidator(lambda given: json.loads(given) if isinstance(given, str) else given),
+]
 
+ADDRESS = re.compile(r"(?:[\w.-]+|\[[0-9A-Fa-f:.]+\])(?::\d{1,5})?")
 LONGEST_ERROR = 600
+SHORTEST_REAL_KEY = 12
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,8 @@ class ChatOptions(ocrbench.Options):
     api_key_env: str | None = None
     max_tokens: pydantic.PositiveInt = 4096
     temperature: pydantic.NonNegativeFloat = 0
-    extra: dict[str, pydantic.JsonValue] = pydantic.Field(default_factory=dict)
-    timeout: pydantic.PositiveFloat = 120
+    extra: JsonObject = pydantic.Field(default_factory=dict)
+    timeout: pydantic.PositiveFloat = 240
     retries: int = pydantic.Field(3, ge=0, le=10)
     concurrency: int = pydantic.Field(4, ge=1, le=64)
     input_price: pydantic.NonNegativeFloat | None = None
@@ -52,7 +60,7 @@ class ChatOptions(ocrbench.Options):
         if any(mark in url for mark in "@?#"):
             raise ValueError("it is saved with the results, so give no login or query: use api_key_env")
         parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        if parts.scheme not in ("http", "https") or not ADDRESS.fullmatch(parts.netloc):
             raise ValueError("give an address such as http://localhost:8000/v1")
         return url.rstrip("/").removesuffix("/chat/completions")
 
@@ -64,10 +72,12 @@ class ChatOptions(ocrbench.Options):
             raise ValueError("give the name of an environment variable that is set and holds the key")
         return name
 
-    @pydantic.field_validator("extra", mode="before")
+    @pydantic.field_validator("extra")
     @classmethod
-    def _from_json(cls, value: object) -> object:
-        return json.loads(value) if isinstance(value, str) else value
+    def _only_settings(cls, extra: dict[str, Any]) -> dict[str, Any]:
+        if fixed := {"model", "messages", "stream"}.intersection(extra):
+            raise ValueError(f"it cannot set {min(fixed)}")
+        return extra
 
     @pydantic.model_validator(mode="after")
     def _both_prices(self) -> "ChatOptions":
@@ -125,7 +135,7 @@ class ChatClient:
         except openai.APIStatusError as error:
             raise self._error(f"answered {error.status_code}: {error.response.text}") from None
         except openai.APITimeoutError:
-            raise self._error(f"did not answer within {options.timeout:g} s") from None
+            raise self._error(f"did not answer within {options.timeout:g} s, the timeout option") from None
         except openai.APIConnectionError as error:
             raise self._error(f"cannot be reached: {error.__cause__ or error}") from None
         try:
@@ -144,7 +154,9 @@ class ChatClient:
         # Some servers say "stop" when they hit the limit.
         limit = self._options.extra.get("max_tokens", self._options.max_tokens)
         cut_off = choice.finish_reason == "length" or (usage is not None and usage.output_tokens == limit)
-        return Reply(self._scrubbed(content), cut_off, usage)
+        # Local servers take a placeholder such as "none" or "1", which may well be on the page.
+        is_secret = len(self._key or "") >= SHORTEST_REAL_KEY
+        return Reply(self._scrubbed(content) if is_secret else content, cut_off, usage)
 
     def _priced(self, tokens: "_Tokens") -> ocrbench.Usage:
         sent, received = tokens.prompt_tokens or 0, tokens.completion_tokens or 0
@@ -160,7 +172,10 @@ class ChatClient:
         return ChatError(f"{self._options.base_url} {' '.join(self._scrubbed(what).split())[:LONGEST_ERROR]}")
 
     def _scrubbed(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if self._key else text
+        if not self._key:
+            return text
+        # A JSON body may escape the key's slashes.
+        return text.replace(self._key, "[key]").replace(self._key.replace("/", "\\/"), "[key]")
 
 
 class _Part(pydantic.BaseModel):

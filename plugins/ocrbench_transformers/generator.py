@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pydantic
 
 import ocrbench
-from ocrbench_chat.client import Message, Reply
+from ocrbench_chat.client import JsonObject, Message, Reply
 
 
 class GeneratorOptions(ocrbench.Options):
@@ -17,6 +17,8 @@ class GeneratorOptions(ocrbench.Options):
     revision: str | None = None
     max_tokens: pydantic.PositiveInt = 4096
     device: str | None = None
+    dtype: Literal["float32", "bfloat16", "float16"] | None = None
+    processor: JsonObject = pydantic.Field(default_factory=dict)
 
 
 def weights_version(options: GeneratorOptions) -> str:
@@ -60,7 +62,7 @@ class Generator:
             if self.sees_images
             else transformers.AutoModelForCausalLM
         )
-        self._processor = reader.from_pretrained(source, **origin)
+        self._processor = reader.from_pretrained(source, **{**options.processor, **origin})
         if not getattr(self._processor, "chat_template", None):
             raise ocrbench.InputError(
                 f"{options.model} has no chat template: name an instruction-tuned model"
@@ -70,7 +72,7 @@ class Generator:
             options.device or torch.accelerator.current_accelerator(check_available=True) or "cpu"
         )
         # Most processors have no fast half-precision arithmetic.
-        dtype = torch.float32 if device.type == "cpu" else "auto"
+        dtype = options.dtype or ("float32" if device.type == "cpu" else "auto")
         model: Any
         model, loading = writer.from_pretrained(source, dtype=dtype, output_loading_info=True, **origin)
         if missing := sorted(loading["missing_keys"]):
