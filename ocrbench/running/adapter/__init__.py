@@ -1,43 +1,94 @@
-"""The 1-shot adapter: improve a classical engine's reading with what its exemplar teaches about the form."""
+"""The 1-shot adapter: improve a classical engine's reading with what its exemplar teaches about the form.
 
+It moves lines, spaces words, drops stray marks and respells fixed labels. No word comes from the exemplar
+unless the engine saw one of the same shape there, and no value does at all.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import accumulate
+from itertools import pairwise
 
-from ocrbench.alignment import Alignment
-from ocrbench.readings import Reading
+from ocrbench.readings import Line, Reading
+from ocrbench.running.adapter.marks import StrayMarks
+from ocrbench.running.adapter.order import BlockOrder
+from ocrbench.running.adapter.spacing import Spacing
+from ocrbench.running.adapter.wording import Wording
+from ocrbench.values import find_values
 
-_MIN_SHARED = 0.3
+_WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
+_LABEL = re.compile(r"(?<![a-z])[a-z]{2,20}(?= ?#?:)|[\u4e00-\u9fff]{2}(?=[:：])")
+_FEW = 8
+_SAME_FORM = 0.3
 
 
 class Adapter:
     """Built from an engine's reading of an exemplar and the exemplar's truth."""
 
     def __init__(self, exemplar_reading: Reading, exemplar_truth: str) -> None:
-        self._text = exemplar_reading.text
-        self._blocks = [0] * len(self._text)
-        alignment = Alignment(self._text, exemplar_truth)
-        placed = [(there, span) for span in _line_spans(self._text) if (there := alignment.carry(span))]
-        block, previous = 0, -1
-        for _, (start, end) in sorted(placed):
-            block += start < previous
-            self._blocks[start:end] = [block] * (end - start)
-            previous = start
+        lines = _lines(exemplar_reading)
+        self._phrases = _phrases(exemplar_truth)
+        self._heads = _heads(exemplar_truth) | _heads(exemplar_reading.text)
+        self._order = BlockOrder(lines, exemplar_truth)
+        self._marks = StrayMarks(exemplar_reading.text, exemplar_truth)
+        self._spacing = Spacing(exemplar_reading.text, exemplar_truth)
+        self._wording = Wording(exemplar_reading.text, exemplar_truth)
 
     def adapt(self, reading: Reading) -> Reading:
-        """The reading in the form's block order, or the reading itself if the layouts differ."""
-        alignment = Alignment(reading.text, self._text)
-        spans = _line_spans(reading.text)
-        places = [alignment.carry(span) for span in spans]
-        if sum(place is not None for place in places) < _MIN_SHARED * len(spans):
+        """The improved reading, or the reading itself if the layouts differ."""
+        if not self._is_same_form(reading.text):
             return reading
-        blocks = [0]
-        for place in places:
-            blocks.append(self._blocks[place[0]] if place else blocks[-1])
-        order = sorted(zip(blocks[1:], spans, strict=True))
-        return replace(reading, text="\n".join(reading.text[start:end] for _, (start, end) in order).strip())
+        original = _lines(reading)
+        lines = [mended for line in original if (mended := self._mend(line)).text.strip()]
+        ordered = self._spacing.join_wrapped(self._order.arrange(lines))
+        if ordered != lines and _keeps_values(_text(lines), _text(ordered)):
+            lines = ordered
+        if lines == original:
+            return reading
+        return replace(reading, text=_text(lines), lines=tuple(lines) if reading.lines else ())
+
+    def _is_same_form(self, text: str) -> bool:
+        phrases, heads = _phrases(text), _heads(text)
+        fewer = min(len(phrases), len(self._phrases))
+        shared = len(phrases & self._phrases) / max(fewer, _FEW)
+        shared += len(heads & self._heads) / max(math.sqrt(len(heads) * len(self._heads)), _FEW)
+        return shared >= _SAME_FORM
+
+    def _mend(self, line: Line) -> Line:
+        text = self._wording.mend(self._spacing.mend(self._marks.mend(line.text)), line)
+        return replace(line, text=text) if text != line.text and _keeps_values(line.text, text) else line
 
 
-def _line_spans(text: str) -> list[tuple[int, int]]:
-    lines = text.split("\n")
-    ends = accumulate(len(line) + 1 for line in lines)
-    return [(end - 1 - len(line), end - 1) for line, end in zip(lines, ends, strict=True) if line.strip()]
+def _lines(reading: Reading) -> list[Line]:
+    """The engine's own lines where they add up to its text, since only the text is scored."""
+    if _text(reading.lines).split() == reading.text.split():
+        return [line for line in reading.lines if line.text.strip()]
+    return [Line(text) for text in reading.text.splitlines() if text.strip()]
+
+
+def _text(lines: Iterable[Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
+def _phrases(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(_WORD.findall(text.lower())))
+
+
+def _heads(text: str) -> set[tuple[str, ...]]:
+    """The labels, and the first two words of each line."""
+    lower = text.lower()
+    heads = {tuple(_WORD.findall(line[:40])[:2]) for line in lower.splitlines()}
+    return (heads - {()}) | {(label, ":") for label in _LABEL.findall(lower)}
+
+
+def _keeps_values(before: str, after: str) -> bool:
+    """The last guard, whatever the step: each value that was read is still there."""
+    was, now = (
+        Counter(
+            value.key for value in find_values(text) if value.kind != "lab" or value.critical or text is after
+        )
+        for text in (before, after)
+    )
+    return was <= now
