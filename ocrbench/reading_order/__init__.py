@@ -53,7 +53,8 @@ def _levelled(box: Box, slope: float) -> Box:
 
 def _page_order(cells: list[Cell], rules: list[Rule]) -> Iterator[Cell]:
     rows = in_rows(cells)
-    parts = between_rules(rows, rules)
+    # One row is read from the left, whatever rules it has.
+    parts = between_rules(rows, rules) if len(rows) > 1 else [cells]
     if len(parts) == 1:
         parts = _around_prose(rows)
     if len(parts) == 1:

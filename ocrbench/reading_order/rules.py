@@ -1,9 +1,13 @@
 """How ruled lines divide a page."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 from ocrbench.reading_order.cells import Cell, Row, in_rows, row_height, row_middle
 from ocrbench.reading_order.tables import is_table
+
+# In line heights. A shorter rule must run past a whole band, or it may be a crease or a picture's edge.
+LEAST_PANEL_HEIGHT = 4
 
 
 class Rule(NamedTuple):
@@ -20,9 +24,12 @@ class Rule(NamedTuple):
 def between_rules(rows: list[Row], rules: list[Rule]) -> list[list[Cell]]:
     """The parts that `rules` cut `rows` into, in order: bands if there are any, or else panels."""
     level = [rule for rule in rules if rule.is_level]
+    middles = [row_middle(row) for row in rows]
+    places = ((rule, bisect_left(middles, (rule.top + rule.bottom) / 2)) for rule in level)
+    cuts = {at for rule, at in places if 0 < at < len(rows) and _parts(rule, rows, at)}
     bands: list[list[Cell]] = [[]]
     for at, row in enumerate(rows):
-        if at and any(_parts(rule, rows, at) for rule in level):
+        if at in cuts:
             bands.append([])
         bands[-1] += row
     if len(bands) == 1:
@@ -34,9 +41,7 @@ def between_rules(rows: list[Row], rules: list[Rule]) -> list[list[Cell]]:
 
 
 def _parts(rule: Rule, rows: list[Row], at: int) -> bool:
-    """Whether it runs above row `at`, and past all the text nearby, as an underline does not."""
-    if not row_middle(rows[at - 1]) < (rule.top + rule.bottom) / 2 <= row_middle(rows[at]):
-        return False
+    """Whether, just above row `at`, it runs past all the text nearby, as an underline does not."""
     slack = row_height(rows[at])
     nearby = [cell for row in rows[max(0, at - 2) : at + 2] for cell in row]
     reach = 2.5 * slack
@@ -61,6 +66,8 @@ def _panels(rule: Rule, cells: list[Cell], level: list[Rule]) -> list[list[Cell]
         min(side[-1].middle for side in (left, right)),
     )
     reach = row_height(beside)
+    if len(beside) < len(cells) and rule.bottom - rule.top < LEAST_PANEL_HEIGHT * reach:
+        return []
     # A rule that meets this one between its lines belongs to a grid, though too broken to cut it into bands.
     if any(
         top < other.top < bottom

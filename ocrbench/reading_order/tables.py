@@ -12,7 +12,8 @@ TIGHT_PITCH = 1.75
 # A step this many times the last one begins another block.
 UNEVEN_PITCH = 1.3
 LEAST_TABLE_ROWS = 3
-NUMBER = re.compile(r"\W*\d")
+# Such as "<0.5" and "20 mg", and not "12 High Street".
+QUANTITY = re.compile(r"\W?\d\S{0,9}( \S{1,6})?")
 # Such as "Age: 54", and not "10:30".
 FIELD = re.compile(r"[^\W\d][^:：]*[:：]\s*\S")
 
@@ -48,6 +49,8 @@ def _set_apart(block: list[Row], row: Row) -> bool:
 def _side_by_side(block: list[Row]) -> bool:
     """Whether each column makes sense alone, unlike a table's: it has a heading, or fields of its own."""
     first, *others = columns = in_columns(block)
+    if any(map(_mostly_quantities, others)):
+        return False
     labels = [[bool(cell and cell.is_label) for cell in column] for column in columns]
     if all(column[0] and not any(column[1:]) for column in labels) and not _count_fields(block[-1]):
         return len(columns) <= 3
@@ -57,6 +60,11 @@ def _side_by_side(block: list[Row]) -> bool:
 def _mostly_labels(column: Iterable[Cell | None]) -> bool:
     labels = [cell.is_label for cell in column if cell]
     return 2 * sum(labels) > len(labels)
+
+
+def _mostly_quantities(column: Iterable[Cell | None]) -> bool:
+    quantities = [bool(QUANTITY.fullmatch(cell.text)) for cell in column if cell]
+    return sum(quantities) >= max(2, len(quantities) / 2)
 
 
 def _mostly_fields(column: Iterable[Cell | None]) -> bool:
@@ -120,16 +128,11 @@ def _wraps(upper: Cell, lower: Cell, limit: float) -> bool:
 
 def is_table(rows: list[Row]) -> bool:
     """Whether rows belong together even where only their columns are ruled, as on an invoice."""
-    columns = [[cell for cell in column if cell] for column in in_columns(rows)]
-    full = [at for at, row in enumerate(rows) if len(row) > 1]
-    if _mostly_labels(columns[0]):
+    first, *others = columns = in_columns(rows)
+    if _mostly_labels(first) or any(map(_mostly_quantities, others)):
         return True
-    if len(full) < LEAST_TABLE_ROWS or _side_by_side(rows):
+    if sum(len(row) > 1 for row in rows) < LEAST_TABLE_ROWS or _side_by_side(rows):
         return False
-    first = [at for at, cell in enumerate(in_columns(rows)[0]) if cell]
-    numbers = [sum(bool(NUMBER.match(cell.text)) for cell in column) for column in columns]
-    return (
-        len(set(map(len, columns))) == 1
-        or first[-1] - first[0] >= len(first)
-        or any(count >= max(2, len(column) / 2) for count, column in zip(numbers, columns, strict=True))
-    )
+    filled = [at for at, cell in enumerate(first) if cell]
+    has_holes = filled[-1] - filled[0] >= len(filled)
+    return has_holes or len({sum(map(bool, column)) for column in columns}) == 1

@@ -24,13 +24,12 @@ LEAST_SUPPORT = 0.7
 
 def flatten(page: ocrbench.Page) -> ocrbench.Page:
     paper = bare_paper(np.asarray(page.image.convert("L")))
-    support, corners = max(
-        ((_support(paper, corners), corners) for corners in _outlines(paper)),
-        key=lambda candidate: candidate[0],
-        default=(0, None),
-    )
-    if corners is None or support < LEAST_SUPPORT:
+    supported = [(_support(paper, corners), corners) for corners in _outlines(paper)]
+    best = max((support for support, _ in supported), default=0)
+    if best < LEAST_SUPPORT:
         return page
+    # A shadow's edge is as clear as the sheet's, but encloses less.
+    corners = max((corners for support, corners in supported if support > 0.9 * best), key=cv2.contourArea)
     corners = (corners + 0.5) * np.divide(page.image.size, paper.shape[::-1], dtype=np.float32)
     if _has_text_outside(as_bgr(page.image), corners):
         return page

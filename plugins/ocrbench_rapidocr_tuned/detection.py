@@ -43,7 +43,8 @@ class Detector:
         if marked.any():
             near = np.ones((STRIDE + 1, 1), np.uint8)
             rows, columns = (
-                np.flatnonzero(cv2.dilate(marked.any(axis=axis).astype(np.uint8), near)) for axis in (1, 0)
+                np.flatnonzero(cv2.dilate(marked.any(axis=axis)[:, None].astype(np.uint8), near))
+                for axis in (1, 0)
             )
             padding = (0, -len(rows) % STRIDE), (0, -len(columns) % STRIDE), (0, 0)
             found = self._network(np.pad(image[rows][:, columns], padding, mode="edge"))
