@@ -43,7 +43,7 @@ class Detector:
         if marked.any():
             near = np.ones((STRIDE + 1, 1), np.uint8)
             rows, columns = (
-                np.flatnonzero(cv2.dilate(marked.any(axis=axis)[:, None].astype(np.uint8), near))
+                np.flatnonzero(cv2.dilate(np.asarray(marked.any(axis=axis), np.uint8).reshape(-1, 1), near))
                 for axis in (1, 0)
             )
             padding = (0, -len(rows) % STRIDE), (0, -len(columns) % STRIDE), (0, 0)

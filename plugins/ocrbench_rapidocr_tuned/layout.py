@@ -36,7 +36,8 @@ def upright_layout(image: Pixels, strips: Sequence[Strip], direction: Floats) ->
     outlines = [(outline - low) * scale for outline in outlines]
     grey = shrunk(np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)), scale)
     size = np.ceil((high - low) * scale).astype(int).tolist()
-    page = cv2.warpAffine(grey, np.column_stack([turn, -low * scale]), size, borderMode=cv2.BORDER_REPLICATE)
+    view = np.column_stack([turn, -low * scale])
+    page = np.asarray(cv2.warpAffine(grey, view, size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
     boxes = [bounds(outline) for outline in outlines]
     text = np.zeros_like(page)
     for strip in strips:

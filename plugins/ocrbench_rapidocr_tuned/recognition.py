@@ -28,7 +28,7 @@ TELLING_LENGTH = 12
 # A closer look seldom helps a line below the first confidence or above the second.
 HOPELESS = 0.7
 SURE_LINE = 0.92
-SURE_DIGIT = 0.8
+SURE_CHARACTER = 0.85
 # The network is shy of spaces: it gives many that are on the page less than an even chance.
 # Inside a number a false space changes the value, so there it needs that much.
 LEAST_SPACE_CHANCE = 0.12
@@ -62,10 +62,10 @@ class Transcript:
 
     @property
     def doubtful(self) -> bool:
-        digits = [character.isdigit() for character in self.text.replace(" ", "")]
-        return self.confidence >= HOPELESS and (
-            self.confidence < SURE_LINE or any(self.chances[digits] < SURE_DIGIT)
-        )
+        # One wrong digit changes a value, and accents suffer most from the quick look.
+        delicate = [c.isdigit() or not c.isascii() for c in self.text.replace(" ", "")]
+        unsure = self.confidence < SURE_LINE or any(self.chances[delicate] < SURE_CHARACTER)
+        return unsure and self.confidence >= HOPELESS
 
 
 class Recogniser:

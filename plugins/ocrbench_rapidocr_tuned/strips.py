@@ -24,7 +24,7 @@ class Strip:
 
     @cached_property
     def direction(self) -> Floats:
-        return (self.spine[-1] - self.spine[0]) / np.float32(self.length)
+        return np.asarray((self.spine[-1] - self.spine[0]) / self.length, np.float32)
 
     def reversed(self) -> Strip:
         return Strip(self.spine[::-1], self.height)
