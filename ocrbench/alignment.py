@@ -34,7 +34,9 @@ _INDEXED_LENGTH = 20_000
 _SPACING = b" \t\n\r\f\v\x1c\x1d\x1e\x1f|"
 _IS_INK = bytes(byte not in _SPACING for byte in range(256))
 _NON_ASCII = re.compile(r"[^\x00-\x7f\u4e00-\u9fff]")
-_PLAIN = dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"') | {"İ": "I"}
+_PLAIN = (
+    dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"') | {"İ": "I", "□": "☐"}
+)
 
 
 def fold(text: str) -> str:

@@ -184,6 +184,10 @@ def test_a_negation_that_moved_to_another_finding_is_not_kept():
     assert [each[0] for each in troubles(TRUTH, reading)] == ["lost", "invented"]
 
 
+def test_a_negation_before_a_misread_word_is_kept():
+    assert troubles(TRUTH, TRUTH.replace("No fever", "No lcuci")) == []
+
+
 def test_a_spare_copy_does_not_hide_a_changed_identifier():
     reading = TRUTH.replace("4471902", "4471802", 1) + "\n4471902"
     assert troubles(TRUTH, reading) == [("changed", "4471902", "4471802"), ("invented", None, "4471902")]

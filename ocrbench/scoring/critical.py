@@ -27,6 +27,7 @@ _ROW_REACH = 80
 _ROW_SLACK = 8
 _NEIGHBOURHOOD = 16
 _RESEMBLES = 0.6
+_SAME_WORD = 0.8
 _MOST_SPARES_TRIED = 32
 
 
@@ -95,7 +96,8 @@ class _Follower:
                 is_same = there == here or there.replace("\n", " ") == here.replace("\n", " ")
                 if is_same and self._settle(value, "kept", span, is_in_row=reach > _ROW_REACH // 2):
                     kept.append(span)
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end in sorted(kept):
             pieces += reading[position:start], "~" * (end - start)
             position = end
@@ -132,6 +134,9 @@ class _Follower:
                     self._settle(value, "changed", changed.span)
                 elif value_key(value.kind, self._reading[place[0] : place[1]]) != value.key:
                     self._settle(value, "lost", place)
+                elif self._alignment.is_pinned(value.span):
+                    # A tick or negation in its own place, before a word that was misread.
+                    self._settle(value, "kept", place)
             self._results.setdefault(value, ValueOutcome(value.kind, "lost", value.span, None))
 
     def _settle(self, value: Value, outcome: Outcome, span: Span | None, is_in_row: bool = False) -> bool:
@@ -153,10 +158,7 @@ class _Follower:
     def _intact(self, value: Value, place: Span) -> Span | None:
         for found in self._overlapping(place):
             if found.key == value.key:
-                is_its_own = self._has_same_subject(value, found.span) or self._alignment.is_pinned(
-                    value.span
-                )
-                return found.span if is_its_own else None
+                return found.span if self._has_same_subject(value, found.span) else None
         if self._is_verbatim(value.kind, value.span, place):
             return place
         # A number and its unit in two cells may be parted where blocks moved.
@@ -233,13 +235,13 @@ class _Follower:
         return len("".join(between.split())) > label.start() + _ROW_SLACK
 
 
-def _resemble(first: str, second: str) -> bool:
-    return first == second or Indel.normalized_similarity(first.lower(), second.lower()) >= _RESEMBLES
+def _resemble(first: str, second: str, least: float = _RESEMBLES) -> bool:
+    return first == second or Indel.normalized_similarity(first.lower(), second.lower()) >= least
 
 
 def _share_first_word(first: str, second: str) -> bool:
     one, other = _WORD.search(first), _WORD.search(second)
-    return one is not None and other is not None and _resemble(one[0], other[0])
+    return one is not None and other is not None and _resemble(one[0], other[0], _SAME_WORD)
 
 
 def _looks_valid(found: Value, original: Value) -> bool:

@@ -12,15 +12,19 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ocrbench.readings import Line, Reading
+from ocrbench.running.adapter.fields import FieldOrder
 from ocrbench.running.adapter.marks import StrayMarks
 from ocrbench.running.adapter.order import BlockOrder
 from ocrbench.running.adapter.spacing import Spacing
 from ocrbench.running.adapter.wording import Wording
 from ocrbench.values import find_values
+from ocrbench.values.patterns import CHECKBOX
 
 _WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
 _LABEL = re.compile(r"(?<![a-z])[a-z]{2,20}(?= ?#?:)|[\u4e00-\u9fff]{2}(?=[:：])")
+_TICK = re.compile(rf"\s*(?:{CHECKBOX.pattern}|[xX×√])\s*")
 _FEW = 8
+# The shares of word pairs and of line heads that two pages have in common, added up.
 _SAME_FORM = 0.3
 
 
@@ -32,8 +36,9 @@ class Adapter:
         self._phrases = _phrases(exemplar_truth)
         self._heads = _heads(exemplar_truth) | _heads(exemplar_reading.text)
         self._order = BlockOrder(lines, exemplar_truth)
+        self._fields = FieldOrder(exemplar_truth)
         self._marks = StrayMarks(exemplar_reading.text, exemplar_truth)
-        self._spacing = Spacing(exemplar_reading.text, exemplar_truth)
+        self._spacing = Spacing(exemplar_truth)
         self._wording = Wording(exemplar_reading.text, exemplar_truth)
 
     def adapt(self, reading: Reading) -> Reading:
@@ -42,8 +47,9 @@ class Adapter:
             return reading
         original = _lines(reading)
         lines = [mended for line in original if (mended := self._mend(line)).text.strip()]
-        ordered = self._spacing.join_wrapped(self._order.arrange(lines))
-        if ordered != lines and _keeps_values(_text(lines), _text(ordered)):
+        arranged = self._order.arrange(lines)
+        ordered = self._fields.arrange(lines if arranged is None else self._spacing.join_wrapped(arranged))
+        if ordered != lines and _keeps_ticks(lines, ordered) and _keeps_values(_text(lines), _text(ordered)):
             lines = ordered
         if lines == original:
             return reading
@@ -83,12 +89,19 @@ def _heads(text: str) -> set[tuple[str, ...]]:
     return (heads - {()}) | {(label, ":") for label in _LABEL.findall(lower)}
 
 
+def _keeps_ticks(before: list[Line], after: list[Line]) -> bool:
+    """A tick alone on a line may belong to either neighbour, so it must keep both."""
+
+    def settings(lines: list[Line]) -> Counter[tuple[str, ...]]:
+        texts = ["", *(line.text for line in lines), ""]
+        return Counter(
+            tuple(texts[at : at + 3]) for at in range(len(lines)) if _TICK.fullmatch(texts[at + 1])
+        )
+
+    return settings(before) == settings(after)
+
+
 def _keeps_values(before: str, after: str) -> bool:
     """The last guard, whatever the step: each value that was read is still there."""
-    was, now = (
-        Counter(
-            value.key for value in find_values(text) if value.kind != "lab" or value.critical or text is after
-        )
-        for text in (before, after)
-    )
-    return was <= now
+    was = Counter(value.key for value in find_values(before) if value.critical)
+    return not was or was <= Counter(value.key for value in find_values(after))

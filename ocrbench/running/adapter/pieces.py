@@ -1,14 +1,14 @@
 """Cuts a line that an engine ran across a gutter, so that each part can go to its own block."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
 from ocrbench.readings import Line
 
-_WHOLE_LABEL = re.compile(r"(?m)^[ \t]*([A-Z][^:\n\d]{1,30}:)")
+LABEL_AT_LINE_START = re.compile(r"(?m)^[ \t]*([A-Z][^:\n\d]{1,30}:)")
 _LAST_WORD_OF_LABEL = re.compile(r"(?<!\S)[A-Z][A-Za-z#]{1,20}:")
 _CAPITALS = re.compile(r"(?<!\S)[A-Z]{5,}(?![\S]| [A-Z]+:)")
 _GUTTER_IN_CHARACTERS = 4
@@ -18,10 +18,9 @@ class Cutter:
     """Cuts before the form's labels and around its words in capitals, in lines too wide for their text."""
 
     def __init__(self, truth: str) -> None:
-        labels = {*_WHOLE_LABEL.findall(truth), *_LAST_WORD_OF_LABEL.findall(truth)}
+        labels = {*LABEL_AT_LINE_START.findall(truth), *_LAST_WORD_OF_LABEL.findall(truth)}
         self._titles = set(_CAPITALS.findall(truth))
-        longest_first = sorted(labels | self._titles, key=lambda text: (-len(text), text))
-        self._fixed = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?!\S)")
+        self._fixed = any_of(labels | self._titles)
 
     def cut(self, lines: Sequence[Line]) -> list[tuple[int, Line]]:
         """Each piece with the index of its line. Boxes of pieces are estimates."""
@@ -48,6 +47,12 @@ class Cutter:
             box = origin + start * width, top, origin + end * width, bottom
             pieces.append(replace(line, text=line.text[start:end].strip(), box=box))
         return pieces
+
+
+def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Finds the longest of the phrases that stands between spaces."""
+    longest_first = sorted(set(phrases), key=lambda text: (-len(text), text))
+    return re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?!\S)")
 
 
 def rejoin(pieces: Sequence[tuple[int, Line]], lines: Sequence[Line]) -> list[Line]:

@@ -64,9 +64,9 @@ def _habits(text: str, truth: str) -> set[tuple[str, str]]:
     """The look-alike letters that the engine confused more than once on the exemplar."""
     text, truth = " ".join(text.split()), " ".join(truth.split())
     slips = Counter(
-        (truth[at], text[there])
-        for tag, at, there in Levenshtein.editops(truth, text).as_list()
-        if tag == "replace"
+        (truth[edit.src_pos], text[edit.dest_pos])
+        for edit in Levenshtein.editops(truth, text)
+        if edit.tag == "replace"
     )
     return {
         pair
