@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import ocrbench  # noqa: F401  (turns telemetry off before any test imports a library)
+import ocrbench
 
 pytest_plugins = ["pytester"]
 
@@ -40,3 +40,15 @@ def cli(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def require_engine():
+    """Skips a test where an engine is not installed. CI installs them all, so there it fails."""
+
+    def require(name):
+        problem = ocrbench.Registry.discover().classes(ocrbench.Engine)[name].problem()
+        if problem:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name}: {problem.reason}")
+
+    return require

@@ -66,7 +66,9 @@ def _colours(card: Scorecard) -> dict[str, int]:
     return {label: index % COLOURS for index, label in enumerate(card.engines)}
 
 
-def render_report(card: Scorecard, summary: Figures, downstream: object, *, with_text: bool) -> str:
+def render_report(
+    card: Scorecard, summary: Figures, downstreams: Sequence[object], *, with_text: bool
+) -> str:
     """Without text, nothing that came from a page, a file name or a metadata cell reaches the template."""
     subsets = shown_subsets(summary)
     views = document_views(card) if with_text else {}
@@ -86,7 +88,7 @@ def render_report(card: Scorecard, summary: Figures, downstream: object, *, with
         slices=_slice_tables(summary["slices"]),
         speed=_speed_plot(summary, _colours(card)),
         sweeps=_sweep_plots(summary["sweeps"], _colours(card)),
-        downstream=downstream,
+        downstreams=downstreams,
         version=version("ocrbench"),
     )
 

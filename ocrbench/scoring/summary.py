@@ -81,7 +81,8 @@ def _cautions(card: Scorecard, results: Sequence[Figures]) -> Iterator[Figures]:
                 "failed", engine, f"failed on {len(failed):,} {of}, scored as empty", _commonest(failed)
             )
         if missing := unread.get("missing"):
-            names = [row.document.doc_id for row in missing[:MOST_ERRORS]]
+            names = [", ".join(row.document.doc_id for row in missing[:MOST_ERRORS])]
+            names[0] += ", ..." * (len(missing) > MOST_ERRORS)
             yield caution(
                 "missing", engine, f"has no reading for {len(missing):,} {of}, scored as empty", names
             )

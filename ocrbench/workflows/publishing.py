@@ -109,12 +109,13 @@ def _stamps(folder: Path) -> list[int | None]:
 
 def _write_reports(card: "Scorecard", folder: Path, *, with_text: bool, with_json: bool) -> dict[str, Any]:
     from ocrbench.downstream.summary import summarize_fields
+    from ocrbench.reports.downstream import downstream_view
     from ocrbench.reports.page import render_report
     from ocrbench.scoring.summary import summarise
 
     fields = {store: summarize_fields(store) for store in card.stores}
     summary = summarise(card) | {"fields": [row for found in fields.values() for row in found.rows]}
-    downstream = None
+    downstreams = [view for each in fields.items() if (view := downstream_view(card, *each, with_text))]
     if with_json:
         with writing(folder / "summary.json") as file:
             json.dump(summary, file, indent=1)
@@ -126,5 +127,5 @@ def _write_reports(card: "Scorecard", folder: Path, *, with_text: bool, with_jso
             )
         )
     with writing(folder / "report.html") as file:
-        file.write(render_report(card, summary, downstream, with_text=with_text))
+        file.write(render_report(card, summary, downstreams, with_text=with_text))
     return summary
