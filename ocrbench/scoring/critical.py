@@ -159,20 +159,20 @@ class _Follower:
         for found in self._overlapping(place):
             if found.key == value.key:
                 return found.span if self._has_same_subject(value, found.span) else None
-        if self._is_verbatim(value.kind, value.span, place):
+        if self._is_verbatim(value.span, place):
             return place
         # A number and its unit in two cells may be parted where blocks moved.
         cells = [cell.span() for cell in _CELL.finditer(self._truth, value.start, value.end)]
         if len(cells) > 1 and value.kind in _QUANTITIES:
             places = [self._alignment.carry(cell) for cell in cells]
-            if all(at and self._is_verbatim("lab", cell, at) for cell, at in zip(cells, places, strict=True)):
+            if all(at and self._is_verbatim(cell, at) for cell, at in zip(cells, places, strict=True)):
                 return places[0]
         return None
 
-    def _is_verbatim(self, kind: Kind, span: Span, place: Span) -> bool:
+    def _is_verbatim(self, span: Span, place: Span) -> bool:
         """The same characters may parse otherwise beside new neighbours. Those must be the truth's too."""
         start, end = place
-        if value_key(kind, self._reading[start:end]) != value_key(kind, self._truth[span[0] : span[1]]):
+        if value_key("lab", self._reading[start:end]) != value_key("lab", self._truth[span[0] : span[1]]):
             return False
         there = self._overlapping(place)
         extras = [(there[0].start, start), (end, there[-1].end)] if there else []

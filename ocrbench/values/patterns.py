@@ -47,6 +47,7 @@ _PHONE = rf"""(?:
   | 0\d(?:[. ]\d\d){{4}} | \(?0\d{{2,4}}\)?[ -]\d{{3,4}}[ ]?\d{{3,4}}
 )(?!\d)"""
 _CODE = r"(?>[A-Z\d]{1,40}(?:-[A-Z\d]{1,40}+(?![a-z])){0,8})(?![.,]\d)"
+_DIAGNOSIS = r"[A-Z]\d\d\.\d{1,4}[A-Z]?(?!\d)"
 _LETTERED = r"[A-Z]{1,8}+(?:-[A-Z]{1,8}+)?-?\d(?:[A-Z-]{0,3}+\d){3}"
 _NUMBERED = r"\d{5}|\d{1,4}+(?:-\d{1,4}+-\d|-\d{5}|-?[A-Z]{1,4}+-?\d{3})"
 
@@ -67,11 +68,13 @@ _LAB = rf"""(?:
 
 # Passing over prose in one step is what makes this fast. A match without a group is no value.
 _PROSE = rf"""(?:
-    [^\dA-Z(+<>≤≥±.½¼¾-]++ | [.(+-](?![\d.]) | (?!{_MONTH_START}|{_LETTERED})[A-Z]++
+    [^\dA-Z(+<>≤≥±.½¼¾-]++ | [.(+-](?![\d.]) | (?!{_MONTH_START}|{_LETTERED}|{_DIAGNOSIS})[A-Z]++
 ){{0,200}}"""
 NUMERIC = re.compile(
     rf"""{_PROSE}(?:
-      (?=[A-Z])(?<![a-zA-Z])(?: (?P<month_first>{_MONTH_FIRST}) | (?={_LETTERED})(?P<lettered>{_CODE}) )
+      (?=[A-Z])(?<![a-zA-Z])(?:
+          (?P<month_first>{_MONTH_FIRST}) | (?P<lettered>{_DIAGNOSIS}|(?={_LETTERED}){_CODE})
+      )
     | (?P<date>{_DATE}) | (?P<time>{_TIME}) | (?P<phone>{_PHONE})
     | (?={_NUMBERED})(?!\d{{1,12}}{_GAP}(?:{_DOSE}|{_LAB}))(?P<identifier>{_CODE})
     | (?P<number>{_AMOUNT})(?:{_GAP}(?![\d<>(\[])(?: (?P<dose>{_DOSE}) | (?P<lab>{_LAB}) ))?

@@ -5,101 +5,38 @@ anchors, in any order, as in patience diff. What lies between anchors is aligned
 only when a span there is asked for.
 """
 
-import re
-import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
-import numpy as np
-from rapidfuzz.distance import Indel, Levenshtein, Postfix, Prefix
+from rapidfuzz.distance import Indel, Levenshtein
 
+from ocrbench.alignment.anchors import Anchor, find_anchors, without_strays
+from ocrbench.alignment.ink import Ink, fold
 from ocrbench.documents import Span
 
-_SEED = 8
-_IDEOGRAPHIC_SEED = 4
-# An anchor shorter than this may be a coincidence, or two values that changed places.
-_SHORT_ANCHOR = 24
+__all__ = ["Alignment", "fold"]
+
 # A gap this short between neighbouring anchors is the same place, however it was read.
 _SHORT_GAP = 24
 _CONTEXT = 8
 _MARGIN = 2
 _MOST_PLACES_TRIED = 24
 _MIN_SIMILARITY = 0.55
-# Above this length an index is cheaper than scanning the text for each seed.
-_INDEXED_LENGTH = 20_000
-
-_SPACING = b" \t\n\r\f\v\x1c\x1d\x1e\x1f|"
-_IS_INK = bytes(byte not in _SPACING for byte in range(256))
-_NON_ASCII = re.compile(r"[^\x00-\x7f\u4e00-\u9fff]")
-_PLAIN = (
-    dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"') | {"İ": "I", "□": "☐"}
-)
-
-
-def fold(text: str) -> str:
-    """The text with plain dashes, quotes, spaces and widths. Every character keeps its position."""
-    return text if text.isascii() else _NON_ASCII.sub(lambda found: _fold_character(found[0]), text)
-
-
-@lru_cache(maxsize=4096)
-def _fold_character(character: str) -> str:
-    if character in _PLAIN:
-        return _PLAIN[character]
-    if character.isspace():
-        return " "
-    if character.isdecimal():
-        return str(int(character))
-    plain = unicodedata.normalize("NFKC", character)
-    # A superscript stays one: 10³ is not 103.
-    return plain if len(plain) == 1 and not plain.isdigit() else character
-
-
-class _Ink:
-    """A text without spacing or case, and where each remaining character stood."""
-
-    def __init__(self, text: str) -> None:
-        plain = fold(text).lower()
-        self.text = "".join(plain.replace("|", " ").split())
-        is_ink = np.frombuffer(plain.encode("ascii", "replace").translate(_IS_INK), np.bool_)
-        self.positions = np.flatnonzero(is_ink).data
-
-    def squeeze(self, span: Span) -> Span:
-        return bisect_left(self.positions, span[0]), bisect_left(self.positions, span[1])
-
-    def restore(self, start: int, end: int) -> Span:
-        return self.positions[start], self.positions[end - 1] + 1
-
-    def is_glued(self, index: int) -> bool:
-        """Whether the character at `index` continues the word before it, in a script that spaces words."""
-        if not 0 < index < len(self.text) or self.positions[index] - self.positions[index - 1] > 1:
-            return False
-        pair = self.text[index - 1 : index + 1]
-        return pair.isalnum() and max(pair) < "\u0e00"
-
-
-class _Anchor(NamedTuple):
-    """Equal text: `start` to `end` of the truth, `there` to `there_end` of the reading."""
-
-    start: int
-    end: int
-    there: int
-    there_end: int
+_SEARCH_REACH = 20_000
 
 
 class Alignment:
     """A truth and a reading of it. Spans are half-open and index the texts as given."""
 
     def __init__(self, truth: str, reading: str) -> None:
-        self._truth, self._reading = _Ink(truth), _Ink(reading)
+        self._truth, self._reading = Ink(truth), Ink(reading)
         size, reading_size = len(self._truth.text), len(self._reading.text)
-        self._anchors = _without_strays(
+        self._anchors = without_strays(
             [
-                _Anchor(0, 0, 0, 0),
-                *_find_anchors(self._truth.text, self._reading.text),
-                _Anchor(size, size, reading_size, reading_size),
+                Anchor(0, 0, 0, 0),
+                *find_anchors(self._truth.text, self._reading.text),
+                Anchor(size, size, reading_size, reading_size),
             ]
         )
         self._starts = [anchor.start for anchor in self._anchors]
@@ -158,7 +95,7 @@ class Alignment:
         is_enclosed = all(map(self._is_followed, range(first, last))) and self._has_short_gaps(first, last)
         return is_enclosed and (first == last or self._carry_misread(start, end) is not None)
 
-    def _anchor_placed_at(self, there: int) -> _Anchor:
+    def _anchor_placed_at(self, there: int) -> Anchor:
         return self._anchors[self._placed[bisect_right(self._theres, there) - 1]]
 
     def _is_added(self, joint: int, there: int) -> bool:
@@ -246,7 +183,7 @@ class Alignment:
         anchor = self._anchors[bisect_right(self._starts, start) - 1]
         expected = anchor.there + start - anchor.start
         places = []
-        low, high = max(expected - _INDEXED_LENGTH, 0), expected + _INDEXED_LENGTH
+        low, high = max(expected - _SEARCH_REACH, 0), expected + _SEARCH_REACH
         there = reading.find(wanted, low, high)
         for _ in range(_MOST_PLACES_TRIED):
             if there < 0:
@@ -267,59 +204,3 @@ def _comparable(size: int, there_size: int) -> tuple[int, int]:
     """Cut two gaps that share only one edge to about the same length."""
     limit = max(min(size, there_size), 0) * 9 // 8 + 1
     return max(min(size, limit), 0), max(min(there_size, limit), 0)
-
-
-def _find_anchors(truth: str, reading: str) -> list[_Anchor]:
-    """Grow each seed that occurs once in both texts as far as they agree. Edges of anchors may overlap."""
-    is_ideographic = len(truth.encode("utf-8", "replace")) > 1.5 * len(truth)
-    size = _IDEOGRAPHIC_SEED if is_ideographic else _SEED
-    in_truth, in_reading = _sole_finder(truth, size), _sole_finder(reading, size)
-    anchors = []
-    position = 0
-    while position + size <= len(truth):
-        seed = truth[position : position + size]
-        if (there := in_reading(seed)) < 0 or in_truth(seed) < 0:
-            position += size // 2
-            continue
-        before = _agreement(truth, reading, position, there, backwards=True)
-        after = _agreement(truth, reading, position, there, backwards=False)
-        anchors.append(_Anchor(position - before, position + after, there - before, there + after))
-        position += after
-    return anchors
-
-
-def _sole_finder(text: str, size: int) -> Callable[[str], int]:
-    """A function that gives the position of a seed that occurs once in `text`, and otherwise -1."""
-    if len(text) < _INDEXED_LENGTH:
-        return lambda seed: -1 if (at := text.find(seed)) < 0 or text.find(seed, at + 1) > 0 else at
-    index: dict[str, int] = {}
-    for position in range(len(text) - size + 1):
-        seed = text[position : position + size]
-        index[seed] = -1 if seed in index else position
-    return lambda seed: index.get(seed, -1)
-
-
-def _agreement(truth: str, reading: str, position: int, there: int, backwards: bool) -> int:
-    reach = 256
-    while True:
-        if backwards:
-            length = Postfix.similarity(
-                truth[max(position - reach, 0) : position], reading[max(there - reach, 0) : there]
-            )
-        else:
-            length = Prefix.similarity(truth[position : position + reach], reading[there : there + reach])
-        if length < reach:
-            return length
-        reach *= 4
-
-
-def _without_strays(anchors: list[_Anchor]) -> list[_Anchor]:
-    """Drop a short anchor that lies far away while its neighbours leave room for it between them."""
-    kept = anchors[:1]
-    for anchor, after in pairwise(anchors[1:]):
-        before = kept[-1]
-        gap, room = after.start - before.end, after.there - before.there_end
-        is_away = not before.there <= anchor.there <= after.there
-        if not (is_away and anchor.end - anchor.start < _SHORT_ANCHOR and gap / 2 <= room <= gap * 2):
-            kept.append(anchor)
-    return [*kept, anchors[-1]]
