@@ -95,6 +95,14 @@ def test_any_page_at_any_level_gives_a_page(name, data):
     assert min(degraded.image.size) >= 1
 
 
+@pytest.mark.parametrize("name", ["fold", "crumple"])
+def test_a_very_long_page_is_bent_without_seams(name, monkeypatch):
+    assert ARTIFACTS[name]().apply(ocrbench.Page(Image.new("L", (40_000, 8)))).image.size == (40_000, 8)
+    whole = pixels(ARTIFACTS[name]().apply(text_page()))
+    monkeypatch.setattr("ocrbench_artifacts.sheets.REMAP_TILE", 100)
+    assert abs(pixels(ARTIFACTS[name]().apply(text_page())) - whole).max() <= 1
+
+
 @pytest.mark.parametrize("degrees", [0.5, 7, -30, 135, 400])
 def test_rotation_turns_anticlockwise_and_cuts_nothing_off(degrees):
     image = Image.new("L", (400, 200), "white")

@@ -1,6 +1,7 @@
 """A page as a sheet of paper: pixels, a physical scale and its own random numbers."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Self
 
 import cv2
@@ -17,6 +18,8 @@ USUAL_SHEET_INCHES = 11
 # Phones stamp 72 dpi on every photo. A resolution that makes the sheet longer than A3 or tabloid is not real.
 LONGEST_SHEET_INCHES = 18
 SENSOR_GREY_LEVELS = 2.5
+# cv2.remap refuses a side of 32,767 pixels, which a chart roll or a till receipt can pass.
+REMAP_TILE = 8192
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,17 @@ class Sheet:
 
     def displaced(self, across: Pixels, down: Pixels) -> Self:
         x, y = self.coordinates()
-        from_x, from_y = (np.ascontiguousarray(field) for field in np.broadcast_arrays(x + across, y + down))
-        moved = cv2.remap(self.pixels, from_x, from_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        from_x, from_y = x + across, y + down
+        reach = int(max(abs(across).max(), abs(down).max())) + 2
+        moved = np.empty_like(self.pixels)
+        for top, left in product(range(0, y.size, REMAP_TILE), range(0, x.size, REMAP_TILE)):
+            tile = np.s_[top : top + REMAP_TILE, left : left + REMAP_TILE]
+            y0, x0 = max(0, top - reach), max(0, left - reach)
+            source = self.pixels[y0 : top + REMAP_TILE + reach, x0 : left + REMAP_TILE + reach]
+            maps = from_x[tile] - x0, from_y[tile] - y0
+            moved[tile] = np.atleast_3d(
+                cv2.remap(source, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            )
         return self.showing(moved)
 
 
