@@ -224,3 +224,14 @@ def test_no_part_of_a_reading_counts_twice(truth, reading):
     assert troubles(truth, truth) == []
     spans = sorted(each.reading_span for each in follow_values(truth, reading) if each.reading_span)
     assert all(first[1] <= second[0] for first, second in pairwise(spans))
+
+
+def test_the_replica_keeps_every_value_when_rewrapped_joined_or_swapped(shared):
+    files = (shared / "data" / "clinocr-replica" / "ground_truth").glob("*/*.txt")
+    truths = {file.read_text(encoding="utf-8-sig") for file in files}
+    assert truths
+    for truth in truths:
+        lines = truth.splitlines()
+        half = len(lines) // 2
+        for reading in (textwrap.fill(truth, 43), " | ".join(lines), "\n".join(lines[half:] + lines[:half])):
+            assert troubles(truth, reading) == []

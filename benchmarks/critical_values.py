@@ -1,0 +1,26 @@
+"""Critical values and the leak check, on Tesseract's readings."""
+
+from collections.abc import Iterator
+
+from benchmarks.bench import Bench, Figure, fastest
+from ocrbench.scoring.critical import follow_values
+from ocrbench.scoring.leaks import leaked_values
+
+# A run meets each truth once for every engine and regime.
+REGIMES = 3
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    pairs = bench.text_pairs()
+    exemplar = pairs[0][0]
+    actions = {
+        "critical values, a new truth": (pairs, follow_values),
+        "critical values, in three regimes": (
+            [pair for pair in pairs for _ in range(REGIMES)],
+            follow_values,
+        ),
+        "leak check": (pairs, lambda truth, text: leaked_values(text, truth, exemplar, None)),
+    }
+    for what, (texts, action) in actions.items():
+        seconds = fastest(lambda texts=texts, action=action: [action(*pair) for pair in texts])
+        yield Figure(f"{what}, a page", 1000 * seconds / len(texts), "ms")
