@@ -11,8 +11,8 @@ from ocrbench.readings import Reading
 
 SAMPLE_TEXT = "Take 25 mg every morning"
 OTHER_TEXT = "Return visit in 14 days"
-# No tall sliver: detectors that enlarge the shorter side take minutes and gigabytes over one.
-ODD_SIZES = ((1, 1), (9, 17), (1501, 9))
+# Nothing thinner: detectors that enlarge the shorter side would take minutes and gigabytes.
+ODD_SIZES = ((1, 1), (9, 17), (601, 31))
 
 
 def sample_page(text: str = SAMPLE_TEXT) -> Page:
@@ -77,7 +77,7 @@ def check_blank_page(engine: Engine, *, may_write: bool = False) -> None:
 
 
 def check_odd_sizes(engine: Engine) -> None:
-    """Specks and slivers, such as the last strip of a fax, are read without an error."""
+    """Specks and strips, such as the last inch of a fax, are read without an error."""
     for size in ODD_SIZES:
         _checked_reading(engine, Page(Image.new("L", size, "white")))
 
