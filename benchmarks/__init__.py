@@ -1,1 +1,1 @@
-"""Our figures beside the peers', measured in one run. Each module has `measure(bench)`, which yields figures."""
+"""Our figures beside the peers', measured in one run. Each module's `measure(bench)` yields some."""

@@ -162,10 +162,12 @@ def label_of(given: object) -> str:
     return getattr(given, "__name__", type(given).__name__)
 
 
-def _from_object(given: Engine | type[Engine] | ReadFunction) -> Reader:
+def _from_object(given: Any) -> Reader:
     label = label_of(given)
-    if inspect.isclass(given) and issubclass(given, Engine):
+    if inspect.isclass(given):
         given = given()
+    if not isinstance(given, Engine) and not callable(given):
+        raise InputError(f"an engine is a name, an ocrbench.Engine or a function, not a {label}")
     engine = given if isinstance(given, Engine) else FunctionEngine(given)
     require_ready(type(engine))
     try:

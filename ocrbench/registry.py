@@ -4,6 +4,7 @@ import difflib
 import importlib.metadata
 import inspect
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -51,7 +52,7 @@ class Registry:
     _origins: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @classmethod
-    def discover(cls, plugin_files: Iterable[str | Path] = ()) -> Self:
+    def discover(cls, plugin_files: Iterable[str | os.PathLike[str]] = ()) -> Self:
         """Load every installed plugin, and `plugin_files`."""
         registry = cls(tuple(dict.fromkeys(Path(file).resolve() for file in plugin_files)))
         # Not pluggy's loader: it stops at the first broken plugin and skips duplicate names.
@@ -140,7 +141,7 @@ def _offered(origin: str, plugin: object) -> list[tuple[str, type[Component]]]:
     for name, _ in inspect.getmembers(plugin, inspect.isfunction):
         if name.startswith("ocrbench_") and manager.parse_hookimpl_opts(plugin, name) is None:
             raise PluginError(f"{origin}: {name} lacks @ocrbench.hookimpl")
-    offered = []
+    offered: list[tuple[str, Any]] = []
     for (base, kind), hook in zip(KINDS.items(), hooks, strict=True):
         for component in (found for result in getattr(manager.hook, hook)() for found in result):
             if not (

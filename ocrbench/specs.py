@@ -4,24 +4,23 @@ import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from ocrbench.errors import InputError
 
 CONFIG_FILE = "ocrbench.toml"
 
 Settings = dict[str, Any]
-T = TypeVar("T")
 
 # Only a comma before `key=` separates, so a value may hold commas.
 _NEXT_OPTION = re.compile(r",\s*(?=[A-Za-z_][\w.-]*=)")
 
 
-def one_or_many(given: T | Iterable[T]) -> list[T]:
+def one_or_many(given: object) -> list[Any]:
     """A Python caller may pass one name where a list is due. Repeats are dropped."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(dict.fromkeys(given))
-    return [cast(T, given)]
+    return [given]
 
 
 def parse_spec(spec: str) -> tuple[str, Settings]:

@@ -96,6 +96,9 @@ class EngineRecord:
     details: dict[str, Any]
     stopped: str | None = None
 
+    def row(self) -> dict[str, str | None]:
+        return vars(self) | {"details": json.dumps(self.details)}
+
 
 class Store:
     """Writes take effect at `commit`. Open one through `ocrbench.run_folder`."""
@@ -154,13 +157,15 @@ class Store:
     def put_engine(self, engine: EngineRecord) -> None:
         """Record an engine. If its fingerprint changed, its earlier results leave the tables."""
         self._db.execute(
-            "DELETE FROM results WHERE engine IN (SELECT label FROM engines WHERE label = ? AND fingerprint != ?)",
+            "DELETE FROM results "
+            "WHERE engine IN (SELECT label FROM engines WHERE label = ? AND fingerprint != ?)",
             [engine.label, engine.fingerprint],
         )
         self._db.execute(
-            "INSERT INTO engines VALUES (?1, ?2, ?3, ?4) "
-            "ON CONFLICT DO UPDATE SET fingerprint = ?2, details = ?3, stopped = ?4",
-            [engine.label, engine.fingerprint, json.dumps(engine.details), engine.stopped],
+            "INSERT INTO engines VALUES (:label, :fingerprint, :details, :stopped) "
+            "ON CONFLICT (label) DO UPDATE "
+            "SET fingerprint = :fingerprint, details = :details, stopped = :stopped",
+            engine.row(),
         )
 
     def put_slots(self, slots: Iterable[Slot]) -> None:
@@ -198,7 +203,8 @@ class Store:
     def results(self, doc_id: str | None = None) -> Iterator[Result]:
         """Every result, or one document's, a document at a time and always in the same order."""
         rows = self._db.execute(
-            "SELECT doc_id, engine, regime, variant, z.text, r.error, r.seconds, r.pages, r.flags, r.usage, r.text "
+            "SELECT doc_id, engine, regime, variant, z.text, "
+            "r.error, r.seconds, r.pages, r.flags, r.usage, r.text "
             "FROM results LEFT JOIN readings r ON r.key = results.key "
             "LEFT JOIN readings z ON z.key = zero_shot_key AND z.error IS NULL "
             f"{'' if doc_id is None else 'WHERE doc_id = ?'} ORDER BY doc_id, engine, regime, variant",
@@ -214,8 +220,9 @@ class Store:
 
     def put_extractor(self, extractor: EngineRecord) -> None:
         self._db.execute(
-            "INSERT INTO extractors VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET fingerprint = ?2, details = ?3",
-            [extractor.label, extractor.fingerprint, json.dumps(extractor.details)],
+            "INSERT INTO extractors VALUES (:label, :fingerprint, :details) "
+            "ON CONFLICT (label) DO UPDATE SET fingerprint = :fingerprint, details = :details",
+            extractor.row(),
         )
 
     def extraction(self, fingerprint: str, text_hash: str) -> tuple[Any, str | None] | None:
@@ -243,7 +250,8 @@ class Store:
             "SELECT * FROM notes WHERE name NOT IN ('written', 'reused') ORDER BY name",
             "SELECT * FROM documents",
             "SELECT * FROM engines",
-            "SELECT results.*, error, seconds, pages FROM results LEFT JOIN readings USING (key) ORDER BY 1, 2, 3, 4",
+            "SELECT results.*, error, seconds, pages FROM results LEFT JOIN readings USING (key) "
+            "ORDER BY 1, 2, 3, 4",
             "SELECT count(*) FROM readings",
             "SELECT * FROM extractors",
             "SELECT count(*), count(error) FROM extractions",

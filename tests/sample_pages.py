@@ -41,7 +41,8 @@ def write_folder(root, texts, draw=coded_page):
 
 def note(number):
     return (
-        f"Patient: {NAMES[number % len(NAMES)]}\nMRN: {4_817_263 + 10_007 * number}\nDate: 2031-03-{number % 28 + 1:02}\n"
+        f"Patient: {NAMES[number % len(NAMES)]}\nMRN: {4_817_263 + 10_007 * number}\n"
+        f"Date: 2031-03-{number % 28 + 1:02}\n"
         f"Warfarin {number + 1} mg daily\n" + "The wound is clean and dry and the patient walks well. " * 12
     )
 

@@ -5,11 +5,13 @@ import ocrbench
 PAGE = """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"><Page>
 <ReadingOrder><OrderedGroup id="g"><RegionRefIndexed index="10" regionRef="a"/>
 <RegionRefIndexed index="2" regionRef="b"/></OrderedGroup></ReadingOrder>
-<TextRegion id="c"><TextLine><Word><TextEquiv><Unicode>margin</Unicode></TextEquiv></Word></TextLine></TextRegion>
+<TextRegion id="c">
+<TextLine><Word><TextEquiv><Unicode>margin</Unicode></TextEquiv></Word></TextLine></TextRegion>
 <TextRegion id="a"><TextLine><TextEquiv><Unicode>second</Unicode></TextEquiv></TextLine>
 <TextEquiv><Unicode/></TextEquiv></TextRegion>
 <TextRegion id="b"><TextLine><TextEquiv><Unicode>first</Unicode></TextEquiv></TextLine>
-<TextEquiv index="2"><Unicode>frist</Unicode></TextEquiv><TextEquiv index="1"><Unicode>first</Unicode></TextEquiv>
+<TextEquiv index="2"><Unicode>frist</Unicode></TextEquiv>
+<TextEquiv index="1"><Unicode>first</Unicode></TextEquiv>
 </TextRegion></Page></PcGts>"""
 ALTO = """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><TextLine><String CONTENT="the"/><SP/>
 <String CONTENT="ware" SUBS_CONTENT="warehouse"/><HYP CONTENT="-"/></TextLine>

@@ -64,11 +64,11 @@ def test_the_report_has_its_parts_in_order_and_leads_with_what_is_untrustworthy(
 
 def test_a_silent_change_opens_beside_its_scan(run, visit):
     page = visit(run.report_file)
-    link = page.locator("#values tr", has_text="50 mg").locator("a").first
+    link = page.locator("#values tr", has_text="60 mg").locator("a").first
     link.click()
     assert link.inner_text() in page.inner_text("#viewer h3")
     assert page.evaluate("document.querySelector('#viewer img').decode().then(() => true)")
-    assert "5 mg read as 50 mg" in page.inner_text("#viewer")
+    assert "6 mg read as 60 mg" in page.inner_text("#viewer")
     assert page.locator("#viewer .card:visible").count() == 3
     shown = page.inner_text("#viewer h3")
     page.click("#next")

@@ -30,7 +30,7 @@ def open_dataset(given: DatasetLike, registry: Registry | None = None, *, need_s
         ]
     if not problems:
         problems = [
-            f"{document.doc_id} names the exemplar {name}, which is {'itself' if name in ids else 'not there'}"
+            f"{document.doc_id} names the exemplar {name}, which is not another document of the dataset"
             for document in documents
             for name in {document.homo_id, document.hetero_id}
             if name and (name not in ids or name == document.doc_id)

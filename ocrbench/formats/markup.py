@@ -8,90 +8,15 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, blockquote
 
 INLINE_TAGS = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "bdi",
-        "bdo",
-        "big",
-        "cite",
-        "code",
-        "del",
-        "em",
-        "font",
-        "i",
-        "ins",
-        "kbd",
-        "label",
-        "mark",
-        "q",
-        "s",
-        "samp",
-        "small",
-        "span",
-        "strike",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "tt",
-        "u",
-        "var",
-        "wbr",
-    ]
+    "a abbr b bdi bdo big cite code del em font i ins kbd label mark q s samp small span strike "
+    "strong sub sup time tt u var wbr".split()
 )
 CELL_TAGS = frozenset({"td", "th"})
 UNSEEN_TAGS = frozenset({"head", "script", "style", "template", "title"})
 STRUCTURE_TAGS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "center",
-        "col",
-        "colgroup",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "html",
-        "img",
-        "input",
-        "li",
-        "link",
-        "main",
-        "meta",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "tfoot",
-        "thead",
-        "tr",
-        "ul",
-    ]
+    "address article aside blockquote body br caption center col colgroup dd details div dl dt "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html img input li link main meta "
+    "nav ol p pre section summary table tbody tfoot thead tr ul".split()
 )
 HTML_TAGS = INLINE_TAGS | CELL_TAGS | UNSEEN_TAGS | STRUCTURE_TAGS
 HOCR_LINES = frozenset({"ocr_line", "ocrx_line", "ocr_header", "ocr_caption", "ocr_textfloat"})
@@ -110,7 +35,7 @@ def html_to_text(html: str) -> str:
             if node.name not in UNSEEN_TAGS:
                 gap = _gap_around(node)
                 pending += [gap, *reversed(node.contents), gap + _own_text(node)]
-        elif type(node) is bs4.NavigableString:
+        elif type(node) is bs4.element.NavigableString:
             pieces.append(node if node.find_parent("pre") else node.replace("\n", " "))
         elif type(node) is str:
             pieces.append(node)
@@ -139,7 +64,7 @@ def _own_text(tag: bs4.Tag) -> str:
             tag.find_all("li", recursive=False), int(start) if start.isdecimal() else 1
         ):
             if not item.has_attr("data-marker"):
-                item["data-marker"] = f"{item.get('value', number)}."
+                item["data-marker"] = f"{item.get('value') or number}."
     return f"{tag['data-marker']} " if tag.has_attr("data-marker") else ""
 
 

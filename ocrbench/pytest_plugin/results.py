@@ -1,5 +1,6 @@
 """The object that the `ocr` fixture gives."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ from ocrbench.workflows.reading import read_into
 
 
 class OcrResult:
-    """One engine, regime and subset. The pages are read on first use, into a folder that is new each session."""
+    """One engine, regime and subset. Its pages are read on first use, and afresh in each session."""
 
     def __init__(self, request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> None:
         case: Case = request.param
@@ -48,7 +49,7 @@ class OcrResult:
             return cell_figures(card.rows)
 
     def assert_within(self, **limits: Limit) -> None:
-        """Fail past a limit: `wer={"rotated": 0.15}, changed_doses=0, leaks=0`. `failures` is 0 unless given."""
+        """Fail past a limit: `wer={"rotated": 0.15}, changed_doses=0`. `failures` is 0 unless given."""
         __tracebackhide__ = True
         with self._scored() as (_, tally):
             check_limits(limits, dict.fromkeys(each.subset for each in self._suite.dataset.documents))
@@ -57,20 +58,23 @@ class OcrResult:
                 pytest.fail(f"{self.subset}: {'; '.join(faults + errors)}", pytrace=False)
 
     def assert_no_regression(self, baseline: PathLike | None = None, **tolerances: float) -> None:
-        """Fail if worse than the baseline, whose path is relative to the test. `--ocrbench-update` writes it."""
+        """Fail if worse than the baseline, a path relative to the test. `--ocrbench-update` writes it."""
         __tracebackhide__ = True
         node = self._request.node
-        test = re.sub(r"[^\w-]+", ".", self._test_id().removeprefix(node.getparent(pytest.Module).nodeid))
-        file = node.path.parent / (
-            baseline or f"{node.path.stem}{test}{self._other_parameters}.baseline.json"
-        )
+        test = [
+            *(each.name for each in node.listchain() if isinstance(each, pytest.Class)),
+            node.originalname,
+        ]
+        default_name = f"{node.path.stem}.{'.'.join(test)}{self._other_parameters}.baseline.json"
+        file = node.path.parent / (baseline or default_name)
         with self._scored() as (card, tally):
             allowed = Tolerance.of(tolerances)
             if self._request.config.getoption("ocrbench_update"):
                 self._update(file, tally)
                 notes = [f"updated {file}"]
             else:
-                update = shlex.join(["pytest", self._request.config.cwd_relative_nodeid(self._test_id())])
+                module = os.path.relpath(node.path, self._request.config.invocation_params.dir)
+                update = shlex.join(["pytest", "::".join([module, *test])])
                 report = card.stores[0].folder / f"check-{digest(self._name, str(file))[:8]}.html"
                 arguments = file, allowed, f"{update} --ocrbench-update", report, self._is_tested_elsewhere
                 result = hold_to_baseline(card, {self._name: tally}, *arguments)
@@ -78,9 +82,6 @@ class OcrResult:
                     pytest.fail(str(result), pytrace=False)
                 notes = result.notes
         node.user_properties += [("ocrbench", note) for note in notes]
-
-    def _test_id(self) -> str:
-        return f"{self._request.node.parent.nodeid}::{self._request.node.originalname}"
 
     def _is_tested_elsewhere(self, name: CellName) -> bool:
         """All but this engine's cells for a subset that the dataset has lost, which no test would notice."""

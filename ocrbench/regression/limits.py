@@ -45,7 +45,7 @@ def check_limits(limits: Mapping[str, Limit], subsets: Collection[str]) -> None:
 
 
 def breaches(tally: Tally, limits: Mapping[str, Limit]) -> Iterator[str]:
-    """A limit is a number, or a number for each subset that has one. A failed page breaches unless allowed."""
+    """A limit is a number, or a number for each subset that has one. `failures` is 0 unless given."""
     pages = tally.cell.pages
     for name, limit in {"failures": 0, **limits}.items():
         allowed = limit.get(tally.cell.subset) if isinstance(limit, Mapping) else limit

@@ -34,10 +34,10 @@ def _records(card: Scorecard) -> Iterator[Figures]:
     (store,) = card.stores
     rows = {(row.document.doc_id, row.engine, row.regime): row for row in card.rows}
     for result in store.results():
-        if result.variant:
-            continue
         document = result.document
-        row = rows[document.doc_id, result.engine, result.regime]
+        row = rows.get((document.doc_id, result.engine, result.regime))
+        if row is None or result.variant:
+            continue
         yield {
             "doc_id": document.doc_id,
             "engine": row.engine,

@@ -139,7 +139,7 @@ def _speed_plot(summary: Figures, colours: dict[str, int]) -> Plot | None:
     return Plot(series, "seconds per page, one worker", "WER") if series else None
 
 
-def _sweep_plots(curves: Sequence[Figures], colours: dict[str, int]) -> list[tuple[Sequence[Figures], Plot]]:
+def _sweep_plots(curves: Sequence[Figures], colours: dict[str, int]) -> list[tuple[list[Figures], Plot]]:
     plots = []
     for artifact in dict.fromkeys(curve["artifact"] for curve in curves):
         own = [curve for curve in curves if curve["artifact"] == artifact]

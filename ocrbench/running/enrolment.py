@@ -10,7 +10,7 @@ from ocrbench.store import Store
 
 
 def enrol(store: Store, dataset: Dataset, selected: Sequence[Document], *, need_scans: bool = True) -> None:
-    """Add `selected` and their exemplars to the run. A result whose page or exemplar changed becomes missing."""
+    """Add `selected` and their exemplars to the run. Results of changed pages become missing."""
     old_documents, old_hashes = store.documents, store.page_hashes
     wanted = {document.doc_id for document in selected} | old_documents.keys()
     wanted |= {

@@ -21,7 +21,7 @@ from ocrbench.components import Filter
 from ocrbench.errors import OcrbenchError, PageError
 from ocrbench.pages import MAX_PIXELS, Example, Page, decode_pages
 from ocrbench.readers import Reader
-from ocrbench.readings import join_pages
+from ocrbench.readings import Reading, join_pages
 from ocrbench.registry import import_file
 from ocrbench.store import Attempt
 
@@ -131,7 +131,8 @@ def _read(reader: Reader, request: Read, page_done: Callable[[], None]) -> Attem
             example = Example(tuple(map(reader.prepare, decode_pages(scan))), truth)
         except PageError as error:
             raise PageError(f"has an exemplar that {error}") from error
-    readings, seconds = [], 0.0
+    readings: list[Reading] = []
+    seconds = 0.0
     for page in decode_pages(request.scan):
         if readings:
             page_done()

@@ -56,7 +56,7 @@ def verdict(rows: Sequence[Row]) -> Figures | None:
 
 
 def loss_against(rows: Sequence[Row], normal: Sequence[Row]) -> Figures:
-    """How much higher WER is than on normal scans: on the same texts, where at least half have a twin there."""
+    """How much higher WER is than on normal scans: on the same texts, if half have a twin there."""
     twins = {" ".join(row.document.truth.split()): row for row in normal}
     pairs = [(row, twin) for row in rows if (twin := twins.get(" ".join(row.document.truth.split())))]
     if 2 * len(pairs) >= len(rows):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, Self, TypeVar
 
 from ocrbench.defaults import STRICT
@@ -53,7 +54,7 @@ class Row:
 
     @property
     def content_hash(self) -> str:
-        """Of the scan and its truth, so that renaming a file changes nothing. Neither can be guessed from it."""
+        """Of the scan and its truth, so that renaming changes nothing. Neither can be guessed from it."""
         document = self.document
         page_hash = self.source.store.page_hashes[document.doc_id]
         guessable = page_hash is None and len(document.truth) < SHORTEST_UNGUESSABLE
@@ -111,7 +112,8 @@ class Scorecard:
         rows.sort(
             key=lambda row: (order.index(row.engine), REGIMES.index(row.regime), place[row.document.doc_id])
         )
-        main = [row for row in rows if not row.variant]
+        contested = {row.regime for row in rows if row.engine != CONTROL}
+        main = [row for row in rows if not row.variant and row.regime in contested]
         pages = {row.content_hash for row in {row.document.doc_id: row for row in main}.values()}
         swept = {row.engine for row in rows if row.variant}
         degraded = [row for row in rows if row.engine in swept and row.regime == REGIMES[0]]
@@ -123,10 +125,17 @@ class Scorecard:
         return sorted(found, key=lambda name: name.casefold() != "normal")
 
 
+@lru_cache(maxsize=32)  # a document's results come together, and its regimes often agree
+def _measure(truth: str, text: str, profile: str) -> tuple[Score, Counter[tuple[str, str]], int]:
+    outcomes = follow_values(truth, text)
+    values = Counter[tuple[str, str]]((value.kind, value.outcome) for value in outcomes)
+    return score(truth, text, profile), values, sum(value.detached for value in outcomes)
+
+
 def _rows(store: Store, results: Iterable[Result], profile: str, sources: dict[str, Source]) -> Iterable[Row]:
     for result in results:
         attempt, truth = result.attempt or Attempt(), result.document.truth
-        outcomes = follow_values(truth, result.text)
+        text_score, values, detached = _measure(truth, result.text, profile)
         leaks = leaks_of(result, store)
         yield Row(
             document=result.document,
@@ -134,9 +143,9 @@ def _rows(store: Store, results: Iterable[Result], profile: str, sources: dict[s
             regime=result.regime,
             variant=result.variant,
             status=result.status,
-            score=score(truth, result.text, profile),
-            values=Counter((value.kind, value.outcome) for value in outcomes),
-            detached=sum(value.detached for value in outcomes),
+            score=text_score,
+            values=values,
+            detached=detached,
             leaks=None if leaks is None else len(leaks),
             seconds=attempt.seconds,
             pages=attempt.pages,

@@ -1,4 +1,4 @@
-"""The pytest plugin. It stands outside `ocrbench`, so that a suite which does not use it imports none of that."""
+"""The pytest plugin. It stands outside `ocrbench`, so that suites which do not use it import none of that."""
 
 from __future__ import annotations
 
