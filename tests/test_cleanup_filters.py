@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
-from printed_pages import LINES, printed, turned
 
 import ocrbench
 from ocrbench_cleanup import EvenLight, Flatten, Upright, Upscale, ocrbench_filters
 from ocrbench_tesseract import Tesseract
+from printed_pages import LINES, printed, turned
 
 every_filter = pytest.mark.parametrize("kind", ocrbench_filters(), ids=lambda kind: kind.name)
 

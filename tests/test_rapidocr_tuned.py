@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from onnx import numpy_helper
 from PIL import Image, ImageDraw, ImageFont, ImageOps
-from printed_pages import LINES, printed, turned
 
 import ocrbench
 from ocrbench_rapidocr_tuned import TunedRapidOcr, networks
 from ocrbench_rapidocr_tuned.reader import plain
 from ocrbench_rapidocr_tuned.recognition import decode
+from printed_pages import LINES, printed, turned
 
 TEXT = "\n".join(LINES)
 
@@ -109,8 +109,12 @@ def test_the_rewritten_recogniser_gives_every_class_much_the_same_chance():
 
 @pytest.mark.parametrize(("symbols", "expected"), [("ab", "a b"), ("12", "12"), ("1.", "1.")])
 def test_a_doubtful_space_parts_words_but_not_numbers(symbols, expected):
-    chances = np.array([(0, 1, 0, 0), (0.7, 0, 0, 0.3), (0, 0, 1, 0)], np.float32)
+    chances = np.array([(0, 1, 0, 0), (0.6, 0, 0, 0.4), (0, 0, 1, 0)], np.float32)
     assert decode(chances, ["", *symbols, " "]).text == expected
+
+
+def test_blanks_of_a_form_are_not_text():
+    assert plain("Name:_Odile___ File: scan_01_") == "Name: Odile File: scan_01"
 
 
 def test_full_width_punctuation_is_kept_only_in_chinese():

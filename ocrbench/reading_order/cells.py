@@ -62,7 +62,7 @@ def in_rows(cells: Iterable[Cell]) -> list[Row]:
 
 
 def _fits(cell: Cell, row: Row) -> bool:
-    stacked = any(min(cell.right, other.right) - max(cell.left, other.left) > cell.height for other in row)
+    stacked = any(other.left < (cell.left + cell.right) / 2 < other.right for other in row)
     return not stacked and cell.middle - row_middle(row) < SAME_ROW * (cell.height + row_height(row)) / 2
 
 

@@ -20,6 +20,8 @@ CORE_THRESHOLD = 0.3
 LEAST_CORE_SCORE = 0.5
 # How far a line reaches beyond its core, in units of the core's area over its perimeter.
 GROWTH = 1.6
+# Strips that overlap by more than this share of their height at each end are one line.
+JOINING_INSET = 0.2
 # A core this many times longer than thick shows its own direction.
 ELONGATED = 3
 
@@ -34,7 +36,7 @@ class Detector:
         scale = min(math.sqrt(pixels / (width * height)), MOST_ENLARGEMENT)
         small = shrunk(image, scale)
         stretch = np.array([width / small.shape[1], height / small.shape[0]], np.float32)
-        return [Strip(s.spine * stretch, s.height / scale) for s in _strips(self._heat(small))]
+        return [Strip(s.spine * stretch, s.height / scale) for s in _lines(self._heat(small))]
 
     def _heat(self, image: Pixels) -> Floats:
         """The chance that each pixel is in a core. Bands of bare paper are left out of the work."""
@@ -84,8 +86,19 @@ def _prevailing(vectors: Floats, *, signed: bool) -> Floats:
     return np.array([math.cos(angle), math.sin(angle)], np.float32)
 
 
-def _strips(heat: Floats) -> list[Strip]:
-    cores = list(_cores(heat))
+def _lines(heat: Floats) -> list[Strip]:
+    """Pieces of one line that nearly touch are joined, or the letters between would be read twice."""
+    mask = (heat > CORE_THRESHOLD).astype(np.uint8)
+    bridged = mask.copy()
+    for strip in _strips(list(_cores(heat, mask))):
+        inset = strip.direction * strip.height * JOINING_INSET
+        ends = np.array([strip.spine[0] + inset, strip.spine[-1] - inset])
+        for end, inward in zip(ends, (inset, -inset), strict=True):
+            cv2.line(bridged, end.astype(int).tolist(), (end + 2 * inward).astype(int).tolist(), 1, 2)
+    return _strips(list(_cores(heat, bridged)))
+
+
+def _strips(cores: list[Floats]) -> list[Strip]:
     axes = [_long_axis(core) for core in cores]
     known = [axis for axis in axes if axis is not None]
     page = _prevailing(np.array(known), signed=False) if known else np.array([1, 0], np.float32)
@@ -95,14 +108,14 @@ def _strips(heat: Floats) -> list[Strip]:
     ]
 
 
-def _cores(heat: Floats) -> Iterator[Floats]:
+def _cores(heat: Floats, mask: Pixels) -> Iterator[Floats]:
     """The centres of each core's pixels."""
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats((heat > CORE_THRESHOLD).astype(np.uint8))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(mask)
     for label in range(1, count):
         left, top, width, height, _ = boxes[label]
         window = np.s_[top : top + height, left : left + width]
-        inside = labels[window] == label
-        if min(width, height) >= 2 and heat[window][inside].mean() >= LEAST_CORE_SCORE:
+        inside = (labels[window] == label) & (heat[window] > CORE_THRESHOLD)
+        if min(width, height) >= 2 and inside.sum() >= 3 and heat[window][inside].mean() >= LEAST_CORE_SCORE:
             yield (np.argwhere(inside)[:, ::-1] + (left + 0.5, top + 0.5)).astype(np.float32)
 
 

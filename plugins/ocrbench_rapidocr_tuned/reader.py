@@ -1,5 +1,6 @@
 """From a page to its lines, whichever way up it lies."""
 
+import re
 import unicodedata
 from dataclasses import replace
 
@@ -27,12 +28,14 @@ LEAST_LEAD = 0.4
 # The cosine beyond which a line runs across the page's other lines.
 CROSSWISE = 0.5
 BULLETS = "•▪"
+# Underscores that are not inside a name such as scan_01.
+BLANK = re.compile(r"(?<!\w)_+|_+(?!\w)")
 NARROW_FORMS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFF5F)}
 
 
 def plain(text: str) -> str:
-    """Without a list's bullet, and with full-width punctuation only in Chinese or Japanese."""
-    text = text.lstrip(BULLETS).lstrip()
+    """Without bullet or form's blanks, and with full-width punctuation only in Chinese or Japanese."""
+    text = " ".join(BLANK.sub(" ", text.lstrip(BULLETS)).split())
     return text if any(unicodedata.east_asian_width(c) == "W" for c in text) else text.translate(NARROW_FORMS)
 
 

@@ -30,9 +30,11 @@ HOPELESS = 0.7
 SURE_LINE = 0.92
 SURE_CHARACTER = 0.85
 # The network is shy of spaces: it gives many that are on the page less than an even chance.
-# Inside a number a false space changes the value, so there it needs that much.
+# A false space splits a word or changes a number, so there it needs more.
 LEAST_SPACE_CHANCE = 0.12
-NUMERALS = frozenset("0123456789.,")
+LEAST_SPACE_CHANCE_IN_WORD = 0.3
+LEAST_SPACE_CHANCE_IN_NUMBER = 0.5
+NUMERALS = frozenset("0123456789.,/")
 # To tell which way is up: pieces this many times longer than high, until one way leads by enough.
 SAMPLE_ASPECT = 8
 MOST_SAMPLES = 8
@@ -116,6 +118,12 @@ def _surer(one: Transcript, other: Transcript) -> Transcript:
     return one if one.evidence >= other.evidence else other
 
 
+def _least_space_chance(neighbours: str) -> float:
+    if NUMERALS.issuperset(neighbours):
+        return LEAST_SPACE_CHANCE_IN_NUMBER
+    return LEAST_SPACE_CHANCE_IN_WORD if neighbours.isalpha() else LEAST_SPACE_CHANCE
+
+
 def decode(chances: Floats, alphabet: Sequence[str]) -> Transcript:
     """Greedy CTC, but a space's chance is added up over all the frames between two characters."""
     best = chances.argmax(axis=1)
@@ -129,6 +137,5 @@ def decode(chances: Floats, alphabet: Sequence[str]) -> Transcript:
     characters = [alphabet[best[at]] for at in starts]
     text = characters[0]
     for (before, after), space in zip(pairwise(characters), spaces, strict=False):
-        needed = 0.5 if {before, after} <= NUMERALS else LEAST_SPACE_CHANCE
-        text += f" {after}" if space >= needed else after
+        text += f" {after}" if space >= _least_space_chance(before + after) else after
     return Transcript(text, peaks[np.cumsum(begins)[starts] - 1], len(best))
