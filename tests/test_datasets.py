@@ -164,6 +164,12 @@ def test_a_folder_as_people_keep_it(tmp_path):
     assert fax.labels.pairs == (ocrbench.Pair("o", "", (0, 1)),)
 
 
+def test_subsets_are_one_in_any_letter_case(tmp_path):
+    (tmp_path / "m.csv").write_text("doc_id,ground_truth,subset\na,x,poor\nb,x,POOR\nc,x,all")
+    documents = ocrbench.open_dataset(tmp_path / "m.csv", need_scans=False).documents
+    assert [each.subset for each in documents] == ["poor", "poor", "all (subset)"]
+
+
 def test_every_problem_is_listed_before_any_ocr(tmp_path, cli):
     root = write_folder(tmp_path / "pages", dict.fromkeys("abcde", "ink"))
     (root / "a.txt").unlink()
@@ -186,6 +192,7 @@ def test_every_problem_is_listed_before_any_ocr(tmp_path, cli):
     [
         ("a,a.png,ink,\na,a.png,ink,", "the id a is used 2 times"),
         ("a,a.png,a.txt,", "name that column ground_truth_file"),
+        ("a,a.png,ink,\nEnd of export", "line 3: has no ground_truth"),
         ("a,a.png,ink,z", "names the exemplar z"),
         ("a,gone.png,ink,", "gone.png cannot be read"),
     ],

@@ -1,5 +1,6 @@
 """The `ocrbench` command. Each subcommand imports its work only when it runs, so that help is quick."""
 
+import io
 import logging
 import sys
 
@@ -50,6 +51,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe may not take every script
     log = logging.getLogger("ocrbench")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

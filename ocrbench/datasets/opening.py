@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def open_dataset(given: DatasetLike, registry: Registry | None = None, *, need_s
     dataset = (
         given if isinstance(given, Dataset) else _open(os.fspath(given), registry or Registry.discover())
     )
-    documents = [_apart_from_total(document) for document in dataset.documents]
+    documents = list(_with_distinct_subsets(dataset.documents))
     ids = Counter(document.doc_id for document in documents)
     problems = [*dataset.problems, *(f"the id {name} is used {n} times" for name, n in ids.items() if n > 1)]
     if need_scans:
@@ -60,5 +61,9 @@ def _open(argument: str, registry: Registry) -> Dataset:
     raise InputError(f"no such dataset: {location}. Give a path, demo, clinocr or hf:REPO")
 
 
-def _apart_from_total(document: Document) -> Document:
-    return replace(document, subset=f"{ALL_SUBSETS} (subset)") if document.subset == ALL_SUBSETS else document
+def _with_distinct_subsets(documents: Iterable[Document]) -> Iterator[Document]:
+    """`Poor` and `poor` are one subset, and none may pass for the total."""
+    spellings = {ALL_SUBSETS: f"{ALL_SUBSETS} (subset)"}
+    for document in documents:
+        subset = spellings.setdefault(document.subset.casefold(), document.subset)
+        yield document if subset == document.subset else replace(document, subset=subset)

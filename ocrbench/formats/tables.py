@@ -22,7 +22,8 @@ Row = dict[str, str]
 def read_table(file: Traversable, key_columns: Collection[str]) -> Iterator[tuple[int, Row]]:
     """Each row with its line number. The header is the first row that has one of `key_columns`.
 
-    Column names come in lower case, with `_` for spaces and hyphens. A JSON null is left out of its row.
+    Column names come in lower case, with `_` for spaces and hyphens. A row lacks the columns
+    that its line stops short of, or that are null in JSON.
     """
     text = decode_text(read_file(file, MAX_TABLE_BYTES))
     json_lines = file.name.lower().endswith((".jsonl", ".ndjson"))
@@ -68,7 +69,6 @@ def _csv_rows(file: Traversable, text: str, key_columns: Collection[str]) -> Ite
                     f"{file}, line {number}: more cells than columns; put text with {separator!r} in quotes"
                 )
             if any(cell.strip() for cell in cells):
-                cells += [""] * (len(header) - len(cells))
                 yield number, {name: cell for name, cell in zip(header, cells, strict=False) if name}
     except csv.Error as error:
         raise InputError(f"{file}, line {header_line + reader.line_num}: bad quoting ({error})") from error

@@ -66,8 +66,8 @@ def _document(row: dict[str, str], root: Traversable, path: Path) -> ocrbench.Do
         template=row["template"],
         sample=row["sample"],
         is_exemplar=row["role"] == "exemplar",
-        homo_id=doc_id("homo_") if row["homo_template"] else None,
-        hetero_id=doc_id("hetero_") if row["hetero_template"] else None,
+        homo_id=doc_id("homo_") if row.get("homo_template") else None,
+        hetero_id=doc_id("hetero_") if row.get("hetero_template") else None,
     )
 
 
