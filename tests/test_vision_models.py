@@ -20,8 +20,9 @@ pytestmark = pytest.mark.skipif(Transformers.problem() is not None, reason="need
 
 VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# One quarter-size tile a page, in place of up to seventeen full ones, is enough for these small pages.
-ONE_TILE = {"do_image_splitting": False, "max_image_size": {"longest_edge": 256}, "image_seq_len": 16}
+# One tile a page, in place of up to seventeen, is enough for these small pages.
+ONE_TILE = {"do_image_splitting": False}
+ONE_SMALL_TILE = ONE_TILE | {"max_image_size": {"longest_edge": 384}, "image_seq_len": 36}
 
 
 def assert_read_in_every_regime(label, tmp_path):
@@ -43,11 +44,8 @@ def small_model(tmp_path):
     folder = tmp_path / "model"
     folder.mkdir()
     for file in snapshot.iterdir():
-        if file.name in ("preprocessor_config.json", "processor_config.json"):
-            settings = json.loads(file.read_text())
-            (folder / file.name).write_text(
-                json.dumps({key: ONE_TILE.get(key, settings[key]) for key in settings})
-            )
+        if file.name == "preprocessor_config.json":
+            (folder / file.name).write_text(json.dumps(json.loads(file.read_text()) | ONE_TILE))
         else:
             (folder / file.name).symlink_to(file)
     return folder
@@ -55,7 +53,7 @@ def small_model(tmp_path):
 
 @pytest.mark.models
 def test_a_model_by_name_keeps_the_contract():
-    engine = Transformers(model=VISION_MODEL, processor=json.dumps(ONE_TILE), max_tokens=10)
+    engine = Transformers(model=VISION_MODEL, processor=json.dumps(ONE_SMALL_TILE), max_tokens=10)
     check_engine(engine, generative=True)
     reading = engine.read(sample_page("Take 25 mg every morning\nand 50 mg every night\nfor 14 days"))
     assert (reading.flags, reading.usage.output_tokens) == ((ocrbench.CUT_OFF,), 10)

@@ -27,7 +27,7 @@ def create_engine_package(name: str, out: str | Path | None = None) -> Path:
         )
     words = re.split("[-_]", name)
     module = "_".join(["ocrbench", *words])
-    engines = Registry.discover().classes(Engine)  # type: ignore[type-abstract]
+    engines = Registry.discover().classes(Engine)
     if name == CONTROL or name in engines or importlib.util.find_spec(module):
         raise InputError(f"the name {name} is taken by ocrbench or one of its plugins")
     distribution = module.replace("_", "-")

@@ -150,7 +150,7 @@ class ChatClient:
         content = choice.message.content or ""
         if not isinstance(content, str):
             content = "".join(part.text for part in content if part.type == "text")
-        usage = completion.usage and self._priced(completion.usage)
+        usage = self._priced(completion.usage) if completion.usage else None
         # Some servers say "stop" when they hit the limit.
         limit = self._options.extra.get("max_tokens", self._options.max_tokens)
         cut_off = choice.finish_reason == "length" or (usage is not None and usage.output_tokens == limit)

@@ -12,7 +12,6 @@ from ocrbench_chat.replies import Markup
 PROMPT = (
     "Transcribe all the text on this page exactly as written, in reading order. Reply with the text alone."
 )
-AFTER_EXAMPLE = "This is a different page: take nothing from the earlier one. "
 
 
 class TranscriptionOptions(ocrbench.Options):
@@ -29,18 +28,17 @@ def conversation(
 ) -> list[Message]:
     """The request for `page`, after a turn in which the model has read `example` perfectly."""
 
-    def request(pages: Sequence[ocrbench.Page], prompt: str) -> Message:
+    def request(pages: Sequence[ocrbench.Page]) -> Message:
         images = [image_part(_fitted(shown, options.max_side)) for shown in pages]
-        return {"role": "user", "content": [*images, {"type": "text", "text": prompt}]}
+        return {"role": "user", "content": [*images, {"type": "text", "text": options.prompt}]}
 
     if example is None:
-        return [request([page], options.prompt)]
-    # A model trained on one fixed instruction must get it word for word.
-    reminder = AFTER_EXAMPLE if options.prompt == PROMPT else ""
+        return [request([page])]
+    # The same prompt in both turns, so that the regimes differ by the exemplar alone.
     return [
-        request(example.pages, options.prompt),
+        request(example.pages),
         {"role": "assistant", "content": example.truth},
-        request([page], reminder + options.prompt),
+        request([page]),
     ]
 
 

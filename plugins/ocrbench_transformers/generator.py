@@ -57,7 +57,7 @@ class Generator:
         config = transformers.AutoConfig.from_pretrained(source, **origin)
         self.sees_images = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
         reader: Any = transformers.AutoProcessor if self.sees_images else transformers.AutoTokenizer
-        writer = (
+        writer: Any = (
             transformers.AutoModelForImageTextToText
             if self.sees_images
             else transformers.AutoModelForCausalLM
@@ -73,7 +73,6 @@ class Generator:
         )
         # Most processors have no fast half-precision arithmetic.
         dtype = options.dtype or ("float32" if device.type == "cpu" else "auto")
-        model: Any
         model, loading = writer.from_pretrained(source, dtype=dtype, output_loading_info=True, **origin)
         if missing := sorted(loading["missing_keys"]):
             raise ocrbench.InputError(
