@@ -43,12 +43,16 @@ def cli(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def require_engine():
-    """Skips a test where an engine is not installed. CI installs them all, so there it fails."""
+def unavailable():
+    """Skips a test that needs a missing program. `.ci/run` installs them all, so there it fails."""
+    return pytest.fail if os.environ.get("OCRBENCH_REQUIRE_PROGRAMS") else pytest.skip
 
+
+@pytest.fixture(scope="session")
+def require_engine(unavailable):
     def require(name):
         problem = ocrbench.Registry.discover().classes(ocrbench.Engine)[name].problem()
         if problem:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name}: {problem.reason}")
+            unavailable(f"{name}: {problem.reason}")
 
     return require

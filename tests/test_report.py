@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -13,10 +12,10 @@ HOSTILE = '</script></template><img src=x onerror="window.hacked=1">'
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(unavailable):
     chromium = shutil.which("chromium")
     if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
+        unavailable("chromium is not installed")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

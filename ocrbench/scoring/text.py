@@ -66,10 +66,12 @@ def score(reference: str, hypothesis: str, profile: str = STRICT) -> Score:
     words_of = word_splitter(profile)
     ref_words, hyp_words = words_of(reference), words_of(hypothesis)
     ref_chars, hyp_chars = characters(" ".join(ref_words)), characters(" ".join(hyp_words))
-    edits = Counter(edit[0] for edit in Levenshtein.editops(ref_words, hyp_words).as_list())
     shared = (Counter(ref_words) & Counter(hyp_words)).total()
+    steps = Levenshtein.editops(ref_words, hyp_words)
+    edits = Counter(step[0] for step in steps.as_list())
     return Score(
-        char_errors=Levenshtein.distance(ref_chars, hyp_chars),
+        # The hint only narrows the search, which keeps long documents quick.
+        char_errors=Levenshtein.distance(ref_chars, hyp_chars, score_hint=6 * edits.total()),
         ref_chars=len(ref_chars),
         substitutions=edits["replace"],
         deletions=edits["delete"],

@@ -4,6 +4,9 @@ from typing import Any
 
 import ocrbench
 
+# RapidOCR enlarges the short side to 736 pixels, so a narrower strip would take it minutes and gigabytes.
+NARROWEST = 8
+
 
 class RapidOcr(ocrbench.Engine):
     """RapidOCR with its default PP-OCR models, on ONNX Runtime."""
@@ -16,6 +19,10 @@ class RapidOcr(ocrbench.Engine):
         max_side_len: int = 2000
 
     options: Options
+
+    @classmethod
+    def problem(cls) -> ocrbench.Problem | None:
+        return super().problem() or ocrbench.opencv_problem()
 
     def load(self, threads: int) -> None:
         import cv2
@@ -36,8 +43,11 @@ class RapidOcr(ocrbench.Engine):
         import cv2
         import numpy as np
 
+        pixels = cv2.cvtColor(np.asarray(page.image.convert("RGB")), cv2.COLOR_RGB2BGR)
+        if (margin := page.image.height // NARROWEST - page.image.width) > 0:
+            pixels = cv2.copyMakeBorder(pixels, 0, 0, 0, margin, cv2.BORDER_CONSTANT, value=(255, 255, 255))
         # An array, not a string: RapidOCR would fetch a string that looks like a URL.
-        found = self._reader(cv2.cvtColor(np.asarray(page.image.convert("RGB")), cv2.COLOR_RGB2BGR))
+        found = self._reader(pixels)
         if not getattr(found, "txts", None):
             return ocrbench.Reading("")
         lines = tuple(
