@@ -59,6 +59,13 @@ def test_pages_without_text_are_empty(read, size):
     assert read(Image.linear_gradient("L").resize(size)).text == ""
 
 
+def test_fine_print_under_large_headings_is_read(read):
+    headings = ["Harbour", "Notice", "To all", "Skippers"]
+    image = printed(headings, (3_500, 5_000), ImageFont.load_default(140))
+    image.paste(printed(font=ImageFont.load_default(26)), (100, 3_000))
+    assert read(image).text.splitlines() == [*headings, *LINES]
+
+
 def test_a_note_up_the_margin_is_read(read):
     image = printed()
     image.paste(turned(printed(["Received 7 May"], (280, 60), at=(10, 10)), 90), (720, 200))

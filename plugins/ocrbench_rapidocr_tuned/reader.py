@@ -10,6 +10,7 @@ from PIL import Image
 
 import ocrbench
 from ocrbench_rapidocr_tuned.detection import Detector, page_direction, usual_height
+from ocrbench_rapidocr_tuned.fine_print import has_unseen_print
 from ocrbench_rapidocr_tuned.layout import bounds, upright_layout
 from ocrbench_rapidocr_tuned.networks import Floats, Pixels
 from ocrbench_rapidocr_tuned.recognition import Recogniser, Transcript
@@ -19,8 +20,7 @@ from ocrbench_rapidocr_tuned.strips import Strip
 USUAL_PIXELS = 660_000
 MOST_PIXELS = 4_000_000
 # Lines lower than this in the detector's copy run together or go unseen.
-LEAST_LINE_HEIGHT = 12
-GOOD_LINE_HEIGHT = 18
+LEAST_LINE_HEIGHT = 12.5
 # RapidOCR's own threshold.
 LEAST_CONFIDENCE = 0.5
 # With less evidence than one sure character gives, a page is taken to be the right way up.
@@ -68,11 +68,12 @@ class Reader:
     def _find(self, image: Pixels) -> list[Strip]:
         strips = self.detector.find(image, USUAL_PIXELS)
         area = image.shape[0] * image.shape[1]
-        height = usual_height(strips) * (USUAL_PIXELS / area) ** 0.5
-        if height >= LEAST_LINE_HEIGHT:
+        if area < USUAL_PIXELS:
             return strips
-        wanted = USUAL_PIXELS * (GOOD_LINE_HEIGHT / max(height, 1)) ** 2
-        return self.detector.find(image, min(wanted, MOST_PIXELS))
+        small = usual_height(strips) * (USUAL_PIXELS / area) ** 0.5 < LEAST_LINE_HEIGHT
+        if small or has_unseen_print(image, strips, MOST_PIXELS):
+            return self.detector.find(image, MOST_PIXELS)
+        return strips
 
     def _facing(self, image: Pixels, strips: list[Strip]) -> list[Strip]:
         forwards, backwards = self.recogniser.legibility(image, strips)
