@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 _SEED = 8
+_PATIENCE = 48
 _IDEOGRAPHIC_SEED = 4
 # An anchor shorter than this may be a coincidence, or two values that changed places.
 _SHORT_ANCHOR = 24
@@ -29,16 +30,17 @@ def find_anchors(truth: str, reading: str) -> list[Anchor]:
     size = _IDEOGRAPHIC_SEED if is_ideographic else _SEED
     in_truth, in_reading = _sole_finder(truth, size), _sole_finder(reading, size)
     anchors = []
-    position = 0
+    position = matched = 0
     while position + size <= len(truth):
         seed = truth[position : position + size]
         if (there := in_reading(seed)) < 0 or in_truth(seed) < 0:
-            position += size // 2
+            # Text that was not read is crossed in longer steps.
+            position += size // 2 if position - matched < _PATIENCE else size + size // 2
             continue
         before = _agreement(truth, reading, position, there, backwards=True)
         after = _agreement(truth, reading, position, there, backwards=False)
         anchors.append(Anchor(position - before, position + after, there - before, there + after))
-        position += after
+        position = matched = position + after
     return anchors
 
 

@@ -3,7 +3,8 @@
 import re
 
 # No sign, comparator, tick or bracket is here, nor a filled box or circle, which may be a tick.
-_LINES = ("_", "|¦", "{}", "“”", "‘")
+_LINES = ("_", "{}", "“”", "‘")
+_BARS = "|¦"
 _BULLETS = "•▪◦·©®¢«»"
 _SPECKS = re.compile(r"[.,:;'`‘’ ]{1,5}|[—=~]{2,}")
 _BULLET_AS_TEXT = re.compile(r"\A\s*[e@°] +(?=[A-Z][a-z]{2})")
@@ -19,6 +20,9 @@ class StrayMarks:
             return not any(mark in exemplar_truth for mark in kind)
 
         self._lines = "".join(kind for kind in _LINES if is_stray(kind))
+        # Writers type bars too, so those go only if the engine is known to make them up.
+        if is_stray(_BARS) and any(mark in exemplar_text for mark in _BARS):
+            self._lines += _BARS
         sees_bullets = any(mark in _BULLETS + "e" for mark in _FIRST_WORD.findall(exemplar_text))
         self._bullets = _BULLETS if sees_bullets and is_stray(_BULLETS) else ""
         self._has_no_specks = not any(map(_SPECKS.fullmatch, exemplar_truth.splitlines()))
