@@ -15,7 +15,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     exemplar = pairs[0][0]
     actions = {
         "critical values, a new truth": (pairs, follow_values),
-        "critical values, in three regimes": (
+        "critical values, a truth met three times": (
             [pair for pair in pairs for _ in range(REGIMES)],
             follow_values,
         ),

@@ -124,7 +124,7 @@ class _Follower:
             if found.key in missing and self._is_free(found.span):
                 spares[found.key].append(found.span)
         for value in places:
-            for span in spares[value.key][:-_MOST_SPARES_TRIED:-1]:
+            for span in spares.get(value.key, [])[:-_MOST_SPARES_TRIED:-1]:
                 if self._has_same_subject(value, span) and self._settle(value, "kept", span):
                     spares[value.key].remove(span)
                     break
@@ -137,7 +137,8 @@ class _Follower:
                 elif self._alignment.is_pinned(value.span):
                     # A tick or negation in its own place, before a word that was misread.
                     self._settle(value, "kept", place)
-            self._results.setdefault(value, ValueOutcome(value.kind, "lost", value.span, None))
+            if value not in self._results:
+                self._results[value] = ValueOutcome(value.kind, "lost", value.span, None)
 
     def _settle(self, value: Value, outcome: Outcome, span: Span | None, is_in_row: bool = False) -> bool:
         """Give the value this part of the reading, unless either is spoken for."""
