@@ -1,6 +1,7 @@
 """Critical values and the leak check, on Tesseract's readings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from benchmarks.bench import Bench, Figure, fastest
 from ocrbench.scoring.critical import follow_values
@@ -10,10 +11,15 @@ from ocrbench.scoring.leaks import leaked_values
 REGIMES = 3
 
 
+def _apply(action: Callable[[str, str], object], pairs: list[tuple[str, str]]) -> None:
+    for pair in pairs:
+        action(*pair)
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
     pairs = bench.text_pairs()
     exemplar = pairs[0][0]
-    actions = {
+    actions: dict[str, tuple[list[tuple[str, str]], Callable[[str, str], object]]] = {
         "critical values, a new truth": (pairs, follow_values),
         "critical values, a truth met three times": (
             [pair for pair in pairs for _ in range(REGIMES)],
@@ -22,5 +28,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
         "leak check": (pairs, lambda truth, text: leaked_values(text, truth, exemplar, None)),
     }
     for what, (texts, action) in actions.items():
-        seconds = fastest(lambda texts=texts, action=action: [action(*pair) for pair in texts])
+        seconds = fastest(partial(_apply, action, texts))
         yield Figure(f"{what}, a page", 1000 * seconds / len(texts), "ms")

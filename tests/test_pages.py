@@ -70,3 +70,9 @@ def test_every_page_of_a_pdf():
 def test_a_bad_scan_names_its_cause(data, cause):
     with pytest.raises(ocrbench.PageError, match=cause):
         list(ocrbench.decode_pages(data))
+
+
+def test_rapidocr_reads_a_narrow_strip_within_its_time(tmp_path):
+    Image.new("L", (9, 1501), "white").save(tmp_path / "strip.png")
+    (tmp_path / "strip.txt").write_text("")
+    assert ocrbench.run(tmp_path, "rapidocr", timeout=60, out=tmp_path / "run").complete

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import groupby
 
-from ocrbench import alignment, values
+from ocrbench import alignment, reading_order, values
 from ocrbench.fingerprints import source_digest
 from ocrbench.hashing import digest
 from ocrbench.running import adapter
@@ -15,7 +15,7 @@ from ocrbench.store import Attempt, Store
 
 @cache
 def _adapter_code() -> str:
-    return digest(*(source_digest(module.__name__) for module in (adapter, alignment, values)))
+    return digest(*(source_digest(module.__name__) for module in (adapter, alignment, reading_order, values)))
 
 
 @dataclass(frozen=True, order=True)
