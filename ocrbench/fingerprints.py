@@ -6,6 +6,7 @@ from typing import Any
 
 from ocrbench.components import Component
 from ocrbench.hashing import digest
+from ocrbench.plugin_files import MODULE_PREFIX, with_local_imports
 
 
 def source_digest(module_name: str) -> str:
@@ -14,7 +15,7 @@ def source_digest(module_name: str) -> str:
     folders = [Path(folder) for folder in getattr(module, "__path__", ())]
     files = [file for folder in folders for file in sorted(folder.rglob("*.py"))]
     if not files and (file := getattr(module, "__file__", None)):
-        files = [Path(file)]
+        files = with_local_imports(Path(file)) if module_name.startswith(MODULE_PREFIX) else [Path(file)]
     return digest(*(file.read_bytes() for file in files if file.is_file()))
 
 

@@ -14,7 +14,7 @@ from ocrbench.errors import InputError, OcrbenchError, PluginError
 from ocrbench.fingerprints import describe, source_digest
 from ocrbench.hashing import digest
 from ocrbench.pages import DECODING_VERSION, Example, Page
-from ocrbench.readings import Line, Reading
+from ocrbench.readings import Line, Reading, storable
 from ocrbench.registry import Registry, require_ready
 from ocrbench.specs import CONFIG_FILE, Settings, format_spec, named_engines, one_or_many, parse_spec
 from ocrbench.store import CONTROL
@@ -91,9 +91,8 @@ def _as_reading(result: object) -> Reading:
         result = Reading(result)
     if not isinstance(result, Reading) or not isinstance(result.text, str):
         raise TypeError(f"read() must return an ocrbench.Reading with text, not {type(result).__name__}")
-    # A lone surrogate cannot be stored or written.
-    text = result.text.encode(errors="replace").decode()
-    return replace(result, text=text, lines=tuple(map(_plain_line, result.lines)))
+    raw = None if result.raw is None else storable(str(result.raw))
+    return replace(result, text=storable(result.text), raw=raw, lines=tuple(map(_plain_line, result.lines)))
 
 
 def _plain_line(line: Line) -> Line:

@@ -41,6 +41,11 @@ class Reading:
     usage: Usage | None = None
 
 
+def storable(text: str) -> str:
+    """With `?` for half a surrogate pair, which JSON and engines can give but no file can hold."""
+    return text.encode(errors="replace").decode()
+
+
 def total_usage(usages: Sequence[Usage | None]) -> Usage | None:
     known = [usage for usage in usages if usage]
     if not known:

@@ -5,12 +5,10 @@ import importlib.metadata
 import inspect
 import logging
 import os
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Self, TypeVar, cast
 
 import pluggy
@@ -19,7 +17,7 @@ from ocrbench import hookspecs
 from ocrbench.components import Component, DatasetSource, Engine, Filter
 from ocrbench.errors import InputError, PluginError
 from ocrbench.extractors import Extractor
-from ocrbench.hashing import digest
+from ocrbench.plugin_files import import_file
 from ocrbench.specs import Settings, parse_spec
 
 log = logging.getLogger("ocrbench")
@@ -54,18 +52,20 @@ class Registry:
     @classmethod
     def discover(cls, plugin_files: Iterable[str | os.PathLike[str]] = ()) -> Self:
         """Load every installed plugin, and `plugin_files`."""
-        registry = cls(tuple(dict.fromkeys(Path(file).resolve() for file in plugin_files)))
+        registry = cls()
         # Not pluggy's loader: it stops at the first broken plugin and skips duplicate names.
         for entry in importlib.metadata.entry_points(group="ocrbench"):
             package = entry.dist.name if entry.dist else entry.name
             registry._add(entry.value, entry.load, f"repair or uninstall the package {package}")
-        for file in registry.plugin_files:
+        for file in dict.fromkeys(Path(file).resolve() for file in plugin_files):
             if not file.is_file():
                 raise InputError(f"no such plugin file: {file}")
-            registry._add(str(file), partial(import_file, file), f"correct {file}")
+            if registry._add(str(file), partial(import_file, file), f"correct {file}"):
+                registry.plugin_files += (file,)
         return registry
 
-    def _add(self, origin: str, load: Callable[[], object], fix: str) -> None:
+    def _add(self, origin: str, load: Callable[[], object], fix: str) -> bool:
+        """Whether the plugin could be loaded."""
         try:
             offered = _offered(origin, load())
         except PluginError:
@@ -74,7 +74,7 @@ class Registry:
             problem = f"{type(error).__name__}: {error}"
             self.broken.append(PluginStatus("plugin", origin, "", problem, fix))
             log.warning("plugin %s is broken and was left out (%s)", origin, problem)
-            return
+            return False
         for kind, component in offered:
             key = kind, component.name
             if key in self._classes:
@@ -82,6 +82,7 @@ class Registry:
                     f"two {kind}s are named {key[1]!r}: in {self._origins[key]} and in {origin}"
                 )
             self._classes[key], self._origins[key] = component, origin
+        return True
 
     def classes(self, base: Callable[..., C]) -> dict[str, type[C]]:
         """The registered classes of a kind, by name."""
@@ -152,13 +153,3 @@ def _offered(origin: str, plugin: object) -> list[tuple[str, type[Component]]]:
                 raise TypeError(f"{component.__name__} must define {', '.join(sorted(missing))}")
             offered.append((kind, component))
     return offered
-
-
-def import_file(file: Path) -> ModuleType:
-    """Import a `--plugin` file, under a name that worker processes arrive at too."""
-    name = f"ocrbench_file_{digest(str(file))[:12]}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(file)
-    # From source: cached bytecode misses an edit made within the same second.
-    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), module.__dict__)
-    return module

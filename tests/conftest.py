@@ -34,7 +34,7 @@ def cli(tmp_path):
     """Runs the real command in a scratch folder."""
 
     def run(*arguments, **options):
-        command = [sys.executable, "-m", "ocrbench", *map(str, arguments)]
+        command = [sys.executable, "-P", "-m", "ocrbench", *map(str, arguments)]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
         assert "Traceback" not in done.stderr, done.stderr
         return done

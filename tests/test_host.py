@@ -19,8 +19,19 @@ def test_a_broken_plugin_is_reported_and_the_others_work(tmp_path, pages, cli):
     (site / "aaa-1.dist-info/METADATA").write_text("Name: aaa\nVersion: 1\n")
     (site / "aaa-1.dist-info/entry_points.txt").write_text("[ocrbench]\naaa = not_installed\n")
     (tmp_path / "bad.py").write_text("import ocrbench\n@ocrbench.hookimpl\ndef ocrbench_engines(): 1 / 0\n")
+    (tmp_path / "worse.py").write_text("def (")
     environment = os.environ | {"PYTHONPATH": str(site)}
-    done = cli("run", pages, "-e", "pixels", "--plugin", "bad.py", "--plugin", PLUGIN, env=environment)
+    done = cli(
+        "run",
+        pages,
+        "-e",
+        "pixels",
+        "--plugin=bad.py",
+        "--plugin=worse.py",
+        "--plugin",
+        PLUGIN,
+        env=environment,
+    )
     assert done.returncode == 0 and "not_installed" in done.stderr and "ZeroDivisionError" in done.stderr
     assert "uninstall the package aaa" in cli("plugins", env=environment).stdout
 
@@ -86,6 +97,15 @@ def test_specs_filters_and_named_engines(tmp_path, pages, monkeypatch):
     run = ocrbench.run(pages, specs, plugins=[PLUGIN])
     texts = {row["engine"]: row["text"] for row in document_rows(run.folder)}
     assert [texts[spec] for spec in specs] == ["##d door, blue gate", "##d door, gate", "#ed door, blue gate"]
+
+
+def test_a_plugin_file_is_known_by_the_modules_beside_it_too(tmp_path, pages, cli):
+    source = PLUGIN.read_text().replace("Reading(text)", "Reading(answer())")
+    (tmp_path / "mine.py").write_text(f"{source}\ndef answer():\n    from words import TEXT\n    return TEXT")
+    for text in ("one", "and two"):
+        (tmp_path / "words.py").write_text(f"TEXT = {text!r}")
+        assert cli("run", pages, "-e", "pixels", "--plugin", "mine.py", "--out", "run").returncode == 0
+        assert document_rows(tmp_path / "run")[0]["text"] == text
 
 
 def test_a_script_with_no_main_guard_can_run_a_function(tmp_path, pages):

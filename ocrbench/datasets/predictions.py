@@ -61,9 +61,8 @@ def _entries(path: Path) -> Iterator[tuple[str, str, Path | str | None]]:
             if not row.get("doc_id", "").strip():
                 raise InputError(f"{path}, line {line}: no doc_id")
             has_text |= "text" in row
-            text = row.get("text")
             name = row["doc_id"].strip().replace("\\", "/")
-            yield f"line {line} ({name})", name, text and text.encode(errors="replace").decode()
+            yield f"line {line} ({name})", name, row.get("text")
         if not has_text:
             raise InputError(f"{path} needs rows with the columns doc_id and text")
     else:

@@ -10,6 +10,7 @@ from itertools import islice
 
 from ocrbench.errors import InputError
 from ocrbench.formats.texts import MAX_TEXT_BYTES, decode_text, read_file
+from ocrbench.readings import storable
 
 TABLE_SUFFIXES = frozenset({".csv", ".jsonl", ".ndjson", ".tsv"})
 MAX_TABLE_BYTES = 2_000_000_000
@@ -47,7 +48,9 @@ def _json_rows(file: Traversable, text: str) -> Iterator[tuple[int, Row]]:
         yield (
             number,
             {
-                _column(name): value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+                _column(name): storable(
+                    value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+                )
                 for name, value in record.items()
                 if value is not None
             },

@@ -20,9 +20,9 @@ from PIL import Image, ImageDraw, ImageFont
 from ocrbench.components import Filter
 from ocrbench.errors import OcrbenchError, PageError
 from ocrbench.pages import MAX_PIXELS, Example, Page, decode_pages
+from ocrbench.plugin_files import import_file
 from ocrbench.readers import Reader
-from ocrbench.readings import Reading, join_pages
-from ocrbench.registry import import_file
+from ocrbench.readings import Reading, join_pages, storable
 from ocrbench.store import Attempt
 
 LONGEST_ERROR = 2_000
@@ -90,8 +90,7 @@ def main() -> None:
         except (Exception, SystemExit) as error:
             traceback.print_exc()
             message = str(error) if isinstance(error, OcrbenchError) else f"{type(error).__name__}: {error}"
-            storable = message[:LONGEST_ERROR].encode(errors="replace").decode()
-            send(Failure(storable, isinstance(error, PageError)))
+            send(Failure(storable(message[:LONGEST_ERROR]), isinstance(error, PageError)))
 
 
 def _listen(inbox: BinaryIO, requests: queue.Queue[bytes]) -> None:
