@@ -15,7 +15,6 @@ from ocrbench.formats.tables import read_table
 from ocrbench.formats.texts import decode_text, read_file
 from ocrbench.run_folder import writing
 
-ALIASES = "别名"
 SUFFIXES = (".jsonl", ".ndjson")
 
 QuerySet = Mapping[str, Sequence[Query]]
@@ -38,7 +37,7 @@ class _Pair(pydantic.BaseModel):
 
 
 class _Field(pydantic.BaseModel):
-    aliases: tuple[str, ...] | None = pydantic.Field(None, alias=ALIASES)
+    aliases: tuple[str, ...] | None = pydantic.Field(None, alias="别名")
     question: str | None = pydantic.Field(None, alias="Q")
 
 
@@ -97,7 +96,7 @@ def read_query_set(file: Path) -> QuerySet:
 
 def write_query_set(file: Path, query_set: QuerySet) -> None:
     titles = {
-        title: {query.key: {ALIASES: query.aliases, "Q": query.question} for query in queries}
+        title: {query.key: {"别名": query.aliases, "Q": query.question} for query in queries}
         for title, queries in query_set.items()
     }
     with writing(file) as stream:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from ocrbench.documents import ALL_SUBSETS
+from ocrbench.documents import ALL_SUBSETS, REGIMES
 from ocrbench.downstream.estimates import f1_gap_interval
 from ocrbench.downstream.outputs import Outputs, followed_results
 from ocrbench.downstream.propagation import CAUSES, Field
@@ -81,13 +81,15 @@ def summarize_fields(store: Store) -> FieldSummary:
                     )
                 )
     results = [result for result in results if (result.extractor, result.engine) not in pending]
+    return FieldSummary(results, _rows(results), list(pending))
+
+
+def _rows(results: Sequence[FieldResult]) -> list[Row]:
     groups = defaultdict(list)
-    for result in results:
+    for result in sorted(results, key=lambda result: REGIMES.index(result.regime)):
         for subset in (result.subset,) if result.variant else (ALL_SUBSETS, result.subset):
             groups[result.extractor, result.engine, result.regime, subset, result.basis].append(result)
-    return FieldSummary(
-        results, [_row(subset, group) for (*_, subset, _), group in groups.items()], list(pending)
-    )
+    return [_row(subset, group) for (*_, subset, _), group in groups.items()]
 
 
 def _row(subset: str, results: Sequence[FieldResult]) -> Row:

@@ -67,7 +67,7 @@ def score_tasks(
     queries: Sequence[Query] | None = None,
     gold_fields: bool = False,
 ) -> TaskCounts:
-    """One document's counts. QA asks for `queries`; without them, or with `gold_fields`, for the gold keys."""
+    """One document's counts. QA asks for `queries`; with none, or with `gold_fields`, for the gold keys."""
     aligned = [(predicted[place], gold[index]) for index, place in align_keys(predicted, gold).items()]
     same_key = [(found.value, right.value) for found, right in aligned if exact(found.key, right.key)]
     answers = _answers(predicted, gold, queries, gold_fields)

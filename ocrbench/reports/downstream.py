@@ -136,7 +136,7 @@ def _extractor_view(
         subsets=_worst_subsets(rows, card.subsets),
         grid=dict(grid),
         trend=line,
-        plot=line and _plot(dots, line, order, "loss of F1" if is_labelled else "disagreement"),
+        plot=_plot(dots, line, order, "loss of F1" if is_labelled else "disagreement") if line else None,
         fragile=_fragile(scored) if with_text else [],
         reversals=sorted(_reversals(scored), key=lambda one: (not one.decided, one.subset != ALL_SUBSETS))[
             :MOST_REVERSALS

@@ -39,11 +39,14 @@ def fit(
     examples: Sequence[Tokens],
     training: Training,
     augment: Callable[[Tokens], Tokens] = lambda example: example,
+    *,
+    weigh_by_targets: bool = False,
 ) -> None:
     """Train `model`, which returns a `loss` when called with `input_ids`, `attention_mask` and `labels`.
 
     A checkpoint in `training.out` is resumed from, and gives the weights that an unbroken run would.
     `augment` keeps that so by drawing from torch's generator, which is seeded at each step.
+    With `weigh_by_targets` every target counts the same, however few there are in its batch.
     """
     import torch
 
@@ -62,6 +65,8 @@ def fit(
     checkpoint = training.out / CHECKPOINT
     training.out.mkdir(parents=True, exist_ok=True)
     done = _restore(checkpoint, job, weights, optimizer) if checkpoint.exists() else 0
+    targets = [sum(target != UNSCORED for target in example.targets) for example in examples]
+    usual_targets = training.batch_size * sum(targets) / len(targets)
     saved_at = time.monotonic()
     model.train()
     with progress_bar("training", len(batches) - done) as advance:
@@ -73,7 +78,8 @@ def fit(
             loss = model(**model_inputs([example.ids for example in batch], model), labels=labels).loss
             if not loss.isfinite():
                 raise OcrbenchError(f"training diverged at step {step + 1}: use a lower learning rate")
-            loss.backward()
+            share = sum(targets[index] for index in batches[step]) / usual_targets if weigh_by_targets else 1
+            (loss * share).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()

@@ -18,6 +18,8 @@ OVERLAP = 64
 LINE_END = "¶"
 # Engines differ in where they end lines, so a training window loses one of these shares of its line ends.
 LINE_END_DROPOUT = (0.0, 0.0, 0.3, 0.6)
+# What opening a span costs, in log-probability. With no cost, a doubtful span falls into fragments.
+SPAN_COST = 1.5
 OUTSIDE = "O"
 
 _INSIDE_A_WORD = regex.compile(r"(?<=[\p{Cased}\d])[\p{Cased}\d]")
@@ -143,8 +145,9 @@ class SpanTagger:
             else:
                 words.append((start, end))
                 first_tokens.append(index)
+        costs = [SPAN_COST * tag.startswith("B-") for tag in self._tags]
         spans: list[Tagged] = []
-        for (start, end), tag in zip(words, best_tags(scores[first_tokens], self._tags), strict=True):
+        for (start, end), tag in zip(words, best_tags(scores[first_tokens] - costs, self._tags), strict=True):
             if tag.startswith("B-"):
                 spans.append(Tagged(start, end, tag[2:]))
             elif tag != OUTSIDE and text[start:end].strip():

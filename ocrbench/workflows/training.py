@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ocrbench.datasets.opening import DatasetLike, open_dataset
 from ocrbench.documents import Document, Labels, ScanFile
@@ -53,7 +54,7 @@ def train(
     given = {name: number for name, number in numbers.items() if number is not None}
     if wrong := [name for name, number in given.items() if not 0 < number < math.inf]:
         raise InputError(f"{wrong[0].replace('_', ' ')} must be above 0")
-    recipe = asdict(trainable.recipe) | given | ({"base": base} if base else {})
+    recipe: dict[str, Any] = asdict(trainable.recipe) | given | ({"base": base} if base else {})
 
     documents = _labelled_documents(dataset, registry)
     unseen = held_out(documents, hold_out, seed)
@@ -72,7 +73,7 @@ def train(
 
 
 def _trainable(registry: Registry, name: str) -> type[TrainableExtractor]:
-    classes = registry.classes(Extractor)  # type: ignore[type-abstract]
+    classes = registry.classes(Extractor)
     trainable = {known: found for known, found in classes.items() if issubclass(found, TrainableExtractor)}
     if name not in trainable:
         raise InputError(f"{name!r} is not an extractor that can be trained: choose {' or '.join(trainable)}")

@@ -11,8 +11,9 @@ from ocrbench_chat.client import NEUTRAL_OPTIONS, ChatClient, ChatError, ChatOpt
 from ocrbench_llm import local, prompts
 from ocrbench_transformers.generator import GeneratorOptions, weights_version
 
+LOCAL_LIBRARIES = ("torch", "transformers")
 ENDPOINT_CHUNK = 6000
-# An answer is copied from its chunk, so one that is longer than this is a loop.
+# An answer is copied from its chunk, so one that is longer than this is most likely a loop.
 LOCAL_MAX_TOKENS = 512
 
 
@@ -33,19 +34,12 @@ class Llm(ocrbench.TrainableExtractor):
     options: Options
 
     def fingerprint(self) -> dict[str, str]:
-        needed = ("openai",) if self.options.base_url else ("torch", "transformers")
-        try:
-            versions = {name: importlib.metadata.version(name) for name in needed}
-        except importlib.metadata.PackageNotFoundError as error:
-            raise ocrbench.PluginError(f"llm needs {error.name}: {ocrbench.pip_install(*needed)}") from None
-        return (
-            versions
-            if self.options.base_url
-            else {**versions, "weights": weights_version(self._local_options())}
-        )
+        if self.options.base_url:
+            return _versions("openai")
+        return {**_versions(*LOCAL_LIBRARIES), "weights": weights_version(self._local_options())}
 
     def batch_size(self) -> int:
-        return 2 * self.options.concurrency if self.options.base_url else 8
+        return 2 * self.options.concurrency if self.options.base_url else 20
 
     def load(self) -> None:
         if self.options.base_url:
@@ -69,6 +63,7 @@ class Llm(ocrbench.TrainableExtractor):
 
     @classmethod
     def train(cls, texts: Sequence[tuple[str, ocrbench.Labels]], training: ocrbench.Training) -> None:
+        _versions(*LOCAL_LIBRARIES)
         local.fine_tune(
             [(text, labels.pairs) for text, labels in texts if labels.pairs is not None], training
         )
@@ -90,6 +85,14 @@ class Llm(ocrbench.TrainableExtractor):
             return self._client.complete(prompts.conversation(text), response_format)
         except ChatError as error:
             return error
+
+
+def _versions(*libraries: str) -> dict[str, str]:
+    """Not the class's `libraries`: which are needed depends on where the model is."""
+    try:
+        return {name: importlib.metadata.version(name) for name in libraries}
+    except importlib.metadata.PackageNotFoundError as error:
+        raise ocrbench.PluginError(f"llm needs {error.name}: {ocrbench.pip_install(*libraries)}") from None
 
 
 def _joined(

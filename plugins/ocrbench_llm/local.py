@@ -1,5 +1,6 @@
 """A decoder on this machine: batched generation, and fine-tuning."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from ocrbench_llm import prompts
 from ocrbench_transformers.generator import Generator
 
 CHUNK = 800
-CHUNKS_AT_ONCE = 16
+CHUNKS_AT_ONCE = 32
 
 
 class BatchGenerator(Generator):
@@ -27,22 +28,50 @@ class BatchGenerator(Generator):
         return [replies[index] for index in range(len(rows))]
 
     def _generate(self, rows: list[list[int]]) -> list[Reply]:
-        tokenizer = self._processor
-        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-        inputs = tokenizer.pad({"input_ids": rows}, padding_side="left", return_tensors="pt")
-        sent = inputs["input_ids"].shape[1]
-        written = self._model.generate(
-            **inputs.to(self._model.device),
-            max_new_tokens=self._max_tokens,
-            do_sample=False,
-            pad_token_id=tokenizer.pad_token_id,
-        )[:, sent:].tolist()
+        """Greedy. Not `generate`, which goes on computing finished rows until the longest ends."""
+        import torch
+
+        model, tokenizer = self._model, self._processor
+        width = max(map(len, rows))
+        ids = torch.tensor([[0] * (width - len(row)) + row for row in rows], device=model.device)
+        mask = torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows], device=model.device)
+        ends = model.generation_config.eos_token_id
+        stops = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        context = getattr(model.config, "max_position_embeddings", width + self._max_tokens)
+        written: list[list[int]] = [[] for _ in rows]
+        # Transformers 5 renames it part of the way through.
+        cache_name = "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+        active, cache = list(range(len(rows))), None
+        with torch.inference_mode():
+            for _ in range(min(self._max_tokens, context - width)):
+                positions = (mask.cumsum(-1) - 1).clamp(min=0)[:, -ids.shape[1] :]
+                output = model(
+                    input_ids=ids,
+                    attention_mask=mask,
+                    position_ids=positions,
+                    use_cache=True,
+                    logits_to_keep=1,
+                    **{cache_name: cache},
+                )
+                ids, cache = output.logits.argmax(-1), output[cache_name]
+                going = [
+                    (place, token) for place, token in enumerate(ids[:, 0].tolist()) if token not in stops
+                ]
+                for place, token in going:
+                    written[active[place]].append(token)
+                if len(going) < len(active):
+                    places = [place for place, _ in going]
+                    active, ids, mask = [active[place] for place in places], ids[places], mask[places]
+                    if not active:
+                        break
+                    cache.reorder_cache(torch.tensor(places, device=model.device))
+                mask = torch.cat([mask, torch.ones_like(ids)], dim=1)
         return [
             Reply(
                 tokenizer.decode(row, skip_special_tokens=True, clean_up_tokenization_spaces=False),
-                cut_off=len(row) == self._max_tokens and row[-1] not in tokenizer.all_special_ids,
+                index in active,
             )
-            for row in written
+            for index, row in enumerate(written)
         ]
 
 
@@ -64,7 +93,8 @@ def fine_tune(texts: Sequence[tuple[str, Sequence[ocrbench.Pair]]], training: oc
                 if start <= place < end and (not pair.value_span or pair.value_span[1] <= end)
             ]
             examples.append(_example(tokenizer, text[start:end], inside))
-    ocrbench.fit(model, examples, training)
+    # Otherwise the few tokens of an empty answer outweigh all others, and the model learns to find nothing.
+    ocrbench.fit(model, examples, training, weigh_by_targets=True)
     ocrbench.save_trained(model, tokenizer, training)
 
 

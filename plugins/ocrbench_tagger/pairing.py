@@ -7,7 +7,10 @@ import ocrbench
 
 KEY = "KEY"
 VALUE = "VALUE"
-MOST_WORDS_BETWEEN = 5
+MOST_WORDS_BETWEEN = 2
+COLONS = (":", "：")
+
+_NEXT_WORD = re.compile(r"[ \t]*(?=[^\W_])")
 
 Spans = list[ocrbench.Tagged]
 
@@ -32,13 +35,22 @@ def spans_of(text: str, pairs: Sequence[ocrbench.Pair]) -> list[ocrbench.Tagged]
 
 def pairs_of(text: str, spans: Sequence[ocrbench.Tagged]) -> tuple[ocrbench.Pair, ...]:
     """A pair for each value that follows a key, and one with an empty value for each key without any."""
-    pairs = []
+    pairs, starts = [], {span.start for span in spans}
     for keys, values in _runs(text, spans):
         columns = _columns(text, keys, values)
         pairs += [_pair(text, key, None) for key in keys[: len(keys) - len(columns)]]
         for place, key in enumerate(columns):
-            pairs += [_pair(text, key, value) for value in values[place :: len(columns)] or [None]]
-    return tuple(pairs)
+            own = values[place :: len(columns)]
+            pairs += [_pair(text, key, value) for value in own] or [_pair(text, key, None)]
+    return tuple(pair for pair in pairs if not _is_fragment(text, pair, starts))
+
+
+def _is_fragment(text: str, pair: ocrbench.Pair, starts: set[int]) -> bool:
+    """A key with no value and no colon, followed on its line by plain words, is a piece of a sentence."""
+    if pair.value or pair.key.endswith(COLONS) or not pair.key_span:
+        return False
+    word = _NEXT_WORD.match(text, pair.key_span[1])
+    return word is not None and word.end() not in starts
 
 
 def _runs(text: str, spans: Sequence[ocrbench.Tagged]) -> list[tuple[Spans, Spans]]:
@@ -61,7 +73,7 @@ def _runs(text: str, spans: Sequence[ocrbench.Tagged]) -> list[tuple[Spans, Span
 
 def _columns(text: str, keys: Spans, values: Spans) -> Spans:
     """The keys that the values belong to: the last, or several that head the columns of a table."""
-    if len(values) < 2 or text[keys[-1].start : keys[-1].end].endswith((":", "：")):
+    if len(values) < 2 or text[keys[-1].start : keys[-1].end].endswith(COLONS):
         return keys[-1:]
     return keys[-len(values) :]
 
