@@ -30,3 +30,9 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for what, (texts, action) in actions.items():
         seconds = fastest(partial(_apply, action, texts))
         yield Figure(f"{what}, a page", 1000 * seconds / len(texts), "ms")
+    for size in (100_000, 1_000_000):
+        loop = [(exemplar, "1 " * (size // 2))]
+        yield Figure(
+            f"critical values, a loop of {size:,} characters",
+            fastest(partial(_apply, follow_values, loop), 1),
+        )

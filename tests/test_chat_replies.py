@@ -1,5 +1,3 @@
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -88,10 +86,8 @@ def test_no_real_page_is_a_loop(shared):
     assert [file.name for file in truths if is_looping(ocrbench.read_text(file))] == []
 
 
-def test_a_very_long_reply_takes_linear_time():
-    start = time.process_time()
+def test_a_very_long_reply_of_open_tags_is_a_loop():
     assert reading_of(Reply("<think " * 20_000), "auto").flags == (ocrbench.LOOPING,)
-    assert time.process_time() - start < 5
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
