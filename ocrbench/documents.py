@@ -14,6 +14,7 @@ HETEROGENEOUS = "1-shot-heterogeneous"
 REGIMES = (ZERO_SHOT, HOMOGENEOUS, HETEROGENEOUS)
 
 ALL_SUBSETS = "all"
+NO_CODE = "NO_CODE"
 MAX_SCAN_BYTES = 1_000_000_000
 
 Span = tuple[int, int]
@@ -69,11 +70,23 @@ class Pair:
 
 @dataclass(frozen=True)
 class Mention:
-    """A symptom mention, with the code of its concept where that is known."""
+    """A symptom mention, with the code of its concept where that is known.
+
+    In labels, the code `NO_CODE` says that the knowledge base has no such concept.
+    """
 
     start: int
     end: int
     code: str | None = None
+
+
+@dataclass(frozen=True)
+class Concept:
+    """What a code stands for. Labels that give one of its `former_codes` mean it too."""
+
+    code: str
+    name: str
+    former_codes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Final, Literal
 
 from ocrbench.components import Component
-from ocrbench.documents import Labels, Pair
+from ocrbench.documents import Concept, Labels, Mention, Pair
 from ocrbench.training.schedule import Recipe, Training
+
+Task = Literal["fields", "symptoms"]
+FIELDS: Final = "fields"
+SYMPTOMS: Final = "symptoms"
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,9 @@ class Passage:
 
 @dataclass(frozen=True)
 class Extraction:
-    """The pairs in a passage. The host looks in the text for the spans that they lack.
+    """The pairs or the mentions in a passage. The host looks in the text for the spans that pairs lack.
+
+    `concepts` may name the mentions' codes, for the report.
 
     `error` says that the extractor's answer was unusable, wholly or in part, as invalid JSON is. That is
     counted as a failure and is not asked again.
@@ -37,11 +43,15 @@ class Extraction:
 
     pairs: tuple[Pair, ...] = ()
     error: str | None = None
+    mentions: tuple[Mention, ...] = ()
+    concepts: tuple[Concept, ...] = ()
 
 
 class Extractor(Component, ABC):
-    """Finds fields in text."""
+    """Finds fields or symptoms in text."""
 
+    task: ClassVar[Task] = FIELDS
+    """Whether it is scored on its `pairs` ("fields") or on its `mentions` ("symptoms")."""
     needs_keys: ClassVar[bool] = False
     """Whether it answers a passage's `queries` instead of discovering keys."""
 

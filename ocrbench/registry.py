@@ -16,7 +16,7 @@ import pluggy
 from ocrbench import hookspecs
 from ocrbench.components import Component, DatasetSource, Engine, Filter
 from ocrbench.errors import InputError, PluginError
-from ocrbench.extractors import Extractor
+from ocrbench.extractors import Extractor, Task
 from ocrbench.plugin_files import import_file
 from ocrbench.specs import Settings, parse_spec
 
@@ -103,8 +103,11 @@ class Registry:
     def filter(self, spec: str) -> Filter:
         return self.create(Filter, *parse_spec(spec))
 
-    def extractor(self, spec: str) -> Extractor:
-        return self.create(Extractor, *parse_spec(spec))
+    def extractor(self, spec: str, task: Task | None = None) -> Extractor:
+        made = self.create(Extractor, *parse_spec(spec))
+        if task and made.task != task:
+            raise InputError(f"{made.name} finds {made.task}, not {task}")
+        return made
 
     def statuses(self) -> list[PluginStatus]:
         listed = [

@@ -225,17 +225,18 @@ class Store:
             extractor.row(),
         )
 
-    def extraction(self, fingerprint: str, text_hash: str) -> tuple[Any, str | None] | None:
-        """An extractor's JSON output for a text and its error, or None if it has not seen that text."""
+    def extraction(self, fingerprint: str, text_hash: str) -> tuple[str | None, str | None] | None:
+        """An extractor's output for a text, as JSON, and its error. None if it has not seen that text."""
         query = "SELECT output, error FROM extractions WHERE fingerprint = ? AND text_hash = ?"
-        row = self._db.execute(query, [fingerprint, text_hash]).fetchone()
-        return (json.loads(row[0]), row[1]) if row else None
+        row: tuple[str | None, str | None] | None = self._db.execute(
+            query, [fingerprint, text_hash]
+        ).fetchone()
+        return row
 
-    def put_extraction(
-        self, fingerprint: str, text_hash: str, output: object, error: str | None = None
-    ) -> None:
-        row = fingerprint, text_hash, json.dumps(output), error
-        self._db.execute("REPLACE INTO extractions VALUES (?, ?, ?, ?)", row)
+    def put_extraction(self, fingerprint: str, text_hash: str, output: str | None, error: str | None) -> None:
+        self._db.execute(
+            "REPLACE INTO extractions VALUES (?, ?, ?, ?)", [fingerprint, text_hash, output, error]
+        )
 
     def preview(self, page_hash: str) -> bytes | None:
         row = self._db.execute("SELECT image FROM previews WHERE page_hash = ?", [page_hash]).fetchone()

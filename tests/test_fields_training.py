@@ -10,7 +10,7 @@ import ocrbench
 from ocrbench import Pair, Passage, Tagged
 from ocrbench.training import loop
 from ocrbench.training.split import held_out
-from ocrbench.training.tagger import best_tags
+from ocrbench.training.tagger import allowed_successions, best_tags
 from ocrbench_llm import Llm
 from ocrbench_tagger import Tagger
 from ocrbench_tagger.pairing import pairs_of, spans_of
@@ -162,7 +162,8 @@ def test_scans_of_one_text_are_held_out_together():
 
 def test_no_span_starts_with_an_inside_tag():
     scores = np.log([[0.1, 0.3, 0.6], [0.1, 0.1, 0.8], [0.9, 0.05, 0.05]])
-    assert best_tags(scores, ["O", "B-X", "I-X"]) == ["B-X", "I-X", "O"]
+    tags = ["O", "B-X", "I-X"]
+    assert best_tags(scores, tags, np.where(allowed_successions(tags), 0, -np.inf)) == ["B-X", "I-X", "O"]
 
 
 @pytest.mark.parametrize(

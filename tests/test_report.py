@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ocrbench
-from ocrbench.reports.diffs import confusions, diff
+from ocrbench.alignment.confusions import confusions
+from ocrbench.reports.diffs import diff
 from sample_pages import NAMES, PLUGIN, note, write_folder, write_templated
 
 HOSTILE = '</script></template><img src=x onerror="window.hacked=1">'
@@ -54,7 +55,10 @@ def run(tmp_path_factory):
 def test_the_report_has_its_parts_in_order_and_leads_with_what_is_untrustworthy(run, visit):
     page = visit(run.report_file)
     sections = page.eval_on_selector_all("main > section", "all => all.map(each => each.id)")
-    assert sections == "verdict grid artifacts values downstream speed sweeps slices documents setup".split()
+    assert (
+        sections
+        == "verdict grid artifacts values downstream symptoms speed sweeps slices documents setup".split()
+    )
     for words in ("failed on 1 of 8", "exemplar's patient data", "cut off"):
         assert words in page.inner_text("#verdict")
     assert "Larch 2" in page.inner_text("#slices")

@@ -12,6 +12,7 @@ from ocrbench.cli.new_engine import new_engine
 from ocrbench.cli.plugins import plugins
 from ocrbench.cli.reading import demo, run, score, sweep
 from ocrbench.cli.report import report
+from ocrbench.cli.symptoms import compare_kbs, export_symptoms, score_symptoms
 from ocrbench.cli.synth import synth
 from ocrbench.cli.train import train
 from ocrbench.errors import InputError, OcrbenchError
@@ -29,6 +30,7 @@ app = typer.Typer(
 for command in (
     *(demo, run, score, sweep, extract, report, baseline, check),
     *(plugins, new_engine, synth, train, score_fields, export_fields),
+    *(score_symptoms, export_symptoms, compare_kbs),
 ):
     app.command()(command)
 

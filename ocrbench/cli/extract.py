@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 import ocrbench
-from ocrbench.cli.shared import Plugins
+from ocrbench.cli.shared import ExportFolder, Plugins, RunArgument, finish, finish_with_json
 
-RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
 Queries = Annotated[Path | None, typer.Option(help="A MedStruct-S query set: the fields to ask for.")]
 
 
@@ -16,21 +15,16 @@ def extract(
     run: RunArgument,
     extractors: Annotated[
         list[str] | None,
-        typer.Option("--extractor", "-x", help="NAME[:key=value,...]. Repeatable. Default: rules."),
+        typer.Option("--extractor", "-x", help="NAME[:key=value,...]. Repeatable. Default: rules, symptoms."),
     ] = None,
     queries: Queries = None,
     plugins: Plugins = None,
 ) -> None:
-    """Extract fields from a run's truths and readings, and show what OCR cost."""
-    from ocrbench.reports.brief import Note
-    from ocrbench.reports.field_tables import field_blocks
-    from ocrbench.reports.terminal import print_blocks
-    from ocrbench.workflows.extracting import DEFAULT_EXTRACTOR
+    """Extract fields and symptoms from a run's truths and readings, and show what OCR cost."""
+    from ocrbench.workflows.extracting import DEFAULT_EXTRACTORS
 
-    done = ocrbench.extract(run, extractors or DEFAULT_EXTRACTOR, queries=queries, plugins=plugins or ())
-    print_blocks([*field_blocks(done.summary["fields"]), Note(f"\nReport: {done.report_file}")])
-    if not done.complete:
-        raise typer.Exit(1)
+    done = ocrbench.extract(run, extractors or DEFAULT_EXTRACTORS, queries=queries, plugins=plugins or ())
+    finish(done, with_scores=False)
 
 
 def score_fields(
@@ -47,9 +41,6 @@ def score_fields(
     plugins: Plugins = None,
 ) -> None:
     """Score predictions on the three MedStruct-S tasks, and print the counts and rates as JSON."""
-    import json
-    from dataclasses import asdict
-
     scores = ocrbench.score_fields(
         gold,
         predictions,
@@ -58,14 +49,10 @@ def score_fields(
         gold_fields=gold_fields,
         plugins=plugins or (),
     )
-    typer.echo(json.dumps(asdict(scores), indent=1))
-    if scores.failed:
-        raise typer.Exit(1)
+    finish_with_json(scores, scores.failed)
 
 
-def export_fields(
-    run: RunArgument, out: Annotated[Path, typer.Option(help="The folder to write to.")]
-) -> None:
+def export_fields(run: RunArgument, out: ExportFolder) -> None:
     """Write a run's extracted fields, and their gold, as MedStruct-S files."""
     for folder in ocrbench.export_fields(run, out):
         typer.echo(folder)

@@ -1,7 +1,7 @@
 """The options that several commands take, and the ending that they share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +12,8 @@ DatasetArgument = Annotated[
     str,
     typer.Argument(metavar="DATASET", help="demo, clinocr, hf:REPO, a folder, a manifest or a release zip."),
 ]
+RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+ExportFolder = Annotated[Path, typer.Option(help="The folder to write to.")]
 Engines = Annotated[
     list[str],
     typer.Option("--engine", "-e", help="NAME[:key=value,...], or a name in ocrbench.toml. Repeatable."),
@@ -28,14 +30,22 @@ Verbose = Annotated[
 ]
 
 
-def finish(run: "Run") -> None:
+def finish(run: "Run", *, with_scores: bool = True) -> None:
     """Print the run's tables, and exit with 1 if documents failed or are missing."""
     from ocrbench.reports.brief import Note, blocks
-    from ocrbench.reports.field_tables import field_blocks
+    from ocrbench.reports.task_tables import task_blocks
     from ocrbench.reports.terminal import print_blocks
 
-    print_blocks(
-        [*blocks(run.summary), *field_blocks(run.summary["fields"]), Note(f"\nReport: {run.report_file}")]
-    )
+    scores = blocks(run.summary) if with_scores else ()
+    print_blocks([*scores, *task_blocks(run.summary), Note(f"\nReport: {run.report_file}")])
     if not run.complete:
+        raise typer.Exit(1)
+
+
+def finish_with_json(scores: Any, failed: int) -> None:
+    import json
+    from dataclasses import asdict
+
+    typer.echo(json.dumps(asdict(scores), indent=1))
+    if failed:
         raise typer.Exit(1)

@@ -26,6 +26,7 @@ def record_of(
 ) -> EngineRecord:
     details = describe(extractor)
     asked = {
+        "task": extractor.task,
         "needs_keys": extractor.needs_keys,
         "queries": {title: [astuple(query) for query in queries] for title, queries in query_set.items()},
         "keys_from": keys_from,

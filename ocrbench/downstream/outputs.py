@@ -1,16 +1,19 @@
 """An extractor's outputs in a run's store: what it is asked about each text, and what it answered."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
+
+import pydantic
 
 from ocrbench.documents import Document, Pair
 from ocrbench.downstream.medstruct import QuerySet
 from ocrbench.downstream.propagation import Reference, plain_key
-from ocrbench.extractors import Extraction, Passage, Query
+from ocrbench.extractors import Extraction, Passage, Query, Task
 from ocrbench.hashing import digest
 from ocrbench.store import CONTROL, EngineRecord, Result, Store
 
 TITLE = "report_title"
+
+EXTRACTION = pydantic.TypeAdapter(Extraction)
 
 
 def title_of(document: Document, query_set: QuerySet) -> str:
@@ -27,6 +30,10 @@ def queries_for(pairs: Sequence[Pair]) -> tuple[Query, ...]:
 
 def followed_results(store: Store) -> Iterator[Result]:
     return (result for result in store.results() if result.engine != CONTROL)
+
+
+def extractors_of(store: Store, task: Task) -> dict[str, EngineRecord]:
+    return {label: record for label, record in store.extractors().items() if record.details["task"] == task}
 
 
 class Outputs:
@@ -74,7 +81,7 @@ class Outputs:
         if isinstance(outcome, str):
             output, error = None, outcome or None
         else:
-            output, error = [astuple(pair) for pair in outcome.pairs], outcome.error
+            output, error = EXTRACTION.dump_json(outcome, exclude_defaults=True).decode(), outcome.error
         self._store.put_extraction(self._record.fingerprint, passage_hash(passage), output, error)
 
     def _given_queries(self, document: Document) -> Sequence[Query] | None:
@@ -85,11 +92,7 @@ class Outputs:
             return Extraction()
         if (row := self._store.extraction(fingerprint, passage_hash(passage))) is None:
             return None
-        pairs = (
-            Pair(key, value, key_span and tuple(key_span), value_span and tuple(value_span))
-            for key, value, key_span, value_span in row[0] or ()
-        )
-        return Extraction(tuple(pairs), row[1])
+        return Extraction(error=row[1]) if row[0] is None else EXTRACTION.validate_json(row[0])
 
 
 def passage_hash(passage: Passage) -> str:

@@ -13,8 +13,13 @@ _LABELS = pydantic.TypeAdapter(Labels)
 
 def read_labels(file: Traversable, truth: str) -> Labels:
     """The labels in `file`, whose spans index `truth`."""
+    return parse_labels(decode_text(read_file(file)), truth, str(file))
+
+
+def parse_labels(text: str, truth: str, file: str) -> Labels:
+    """`file` says where the JSON came from, for messages."""
     try:
-        labels = _LABELS.validate_json(decode_text(read_file(file)))
+        labels = _LABELS.validate_json(text)
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"{file}: {'.'.join(map(str, fault['loc'])) or 'file'}: {fault['msg']}") from None

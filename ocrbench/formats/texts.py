@@ -1,5 +1,8 @@
 """Truth and predictions in any of their formats, as plain text."""
 
+import codecs
+import io
+from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import PurePath
 
@@ -9,6 +12,7 @@ from ocrbench.errors import InputError
 
 TEXT_SUFFIXES = frozenset({".alto", ".hocr", ".htm", ".html", ".markdown", ".md", ".page", ".txt", ".xml"})
 MAX_TEXT_BYTES = 50_000_000
+LINES_BLOCK = 4_000_000
 
 
 def read_file(file: Traversable, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -27,9 +31,29 @@ def decode_text(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "" if data else ""
 
 
-def read_plain_text(file: Traversable) -> str:
+def read_lines(file: Traversable) -> Iterator[str]:
+    """A table's lines with their ends, decoded as `decode_text` would, and never all in memory."""
+    try:
+        with file.open("rb") as stream:
+            # Whole lines at a time, so that no character is cut; UTF-16's cannot be told apart undecoded.
+            if stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+                stream.seek(0)
+                yield from io.TextIOWrapper(stream, "utf-16", "replace", newline="")
+                return
+            stream.seek(0)
+            while block := stream.read(LINES_BLOCK) + (rest := stream.readline(MAX_TEXT_BYTES)):
+                if len(rest) == MAX_TEXT_BYTES:
+                    raise InputError(
+                        f"{file} has a line longer than the limit of {MAX_TEXT_BYTES // 10**6} MB"
+                    )
+                yield from io.StringIO(decode_text(block), newline="")
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror or 'no such file'}") from error
+
+
+def read_plain_text(file: Traversable, limit: int = MAX_TEXT_BYTES) -> str:
     """A text file's content, with `\\n` for line ends."""
-    text = decode_text(read_file(file))
+    text = decode_text(read_file(file, limit))
     if "\0" in text:
         raise InputError(f"{file} is not text: save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")

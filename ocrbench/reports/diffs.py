@@ -3,16 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
-from typing import TypeVar
 
-from rapidfuzz.distance import Indel, Levenshtein
-
-S = TypeVar("S", str, list[str])
+from rapidfuzz.distance import Indel
 
 LONGEST_SHOWN = 12_000
-LONGEST_CONFUSION = 3
 
 # Unspaced scripts are compared a character at a time.
 _TOKEN = re.compile(r"([\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+)(\s*)")
@@ -43,27 +39,3 @@ def _pieces(truth: list[str], words: list[str], gaps: list[str]) -> Iterator[tup
             kind = "same" if same else "wrong" if added[word] > 0 else "moved"
             added[word] -= kind == "wrong"
             yield kind, word + gaps[index]
-
-
-def confusions(pairs: Iterable[tuple[str, str]]) -> Counter[tuple[str, str]]:
-    """How often a few characters of a truth were read as others, within stretches that are nearly right."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for truth, reading in pairs:
-        expected, found = truth[:LONGEST_SHOWN].split(), reading[:LONGEST_SHOWN].split()
-        for want, got in _differences(expected, found):
-            want_text, got_text = " ".join(want), " ".join(got)
-            # Less alike than this, they are other words: an error of order, not of reading.
-            if Indel.normalized_similarity(want_text, got_text) >= 0.6:
-                slips = _differences(want_text, got_text)
-                counts.update(slip for slip in slips if max(map(len, slip)) <= LONGEST_CONFUSION)
-    return counts
-
-
-def _differences(truth: S, reading: S) -> Iterator[tuple[S, S]]:
-    for same, run in groupby(Levenshtein.opcodes(truth, reading), lambda step: step.tag == "equal"):
-        if not same:
-            steps = list(run)
-            yield (
-                truth[steps[0].src_start : steps[-1].src_end],
-                reading[steps[0].dest_start : steps[-1].dest_end],
-            )

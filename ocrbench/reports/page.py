@@ -67,7 +67,7 @@ def _colours(card: Scorecard) -> dict[str, int]:
 
 
 def render_report(
-    card: Scorecard, summary: Figures, downstreams: Sequence[object], *, with_text: bool
+    card: Scorecard, summary: Figures, sections: Mapping[str, Sequence[object]], *, with_text: bool
 ) -> str:
     """Without text, nothing that came from a page, a file name or a metadata cell reaches the template."""
     subsets = shown_subsets(summary)
@@ -88,8 +88,8 @@ def render_report(
         slices=_slice_tables(summary["slices"]),
         speed=_speed_plot(summary, _colours(card)),
         sweeps=_sweep_plots(summary["sweeps"], _colours(card)),
-        downstreams=downstreams,
         version=version("ocrbench"),
+        **sections,
     )
 
 

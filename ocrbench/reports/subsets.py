@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ocrbench.alignment.confusions import confusions
 from ocrbench.reports.charts import histogram
-from ocrbench.reports.diffs import confusions
 from ocrbench.reports.viewer import worst_first
 from ocrbench.scoring.scorecard import Row, Scorecard, group_rows
 from ocrbench.store import CONTROL

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,7 @@ log = logging.getLogger("ocrbench")
 CHECKPOINT = "checkpoint.safetensors"
 SECONDS_BETWEEN_CHECKPOINTS = 120.0
 WARM_UP_SHARE = 0.06
+UNTRAINED_RATE = 20
 UNSCORED = -100
 
 
@@ -41,12 +42,14 @@ def fit(
     augment: Callable[[Tokens], Tokens] = lambda example: example,
     *,
     weigh_by_targets: bool = False,
+    untrained: Iterable[torch.Tensor] = (),
 ) -> None:
     """Train `model`, which returns a `loss` when called with `input_ids`, `attention_mask` and `labels`.
 
     A checkpoint in `training.out` is resumed from, and gives the weights that an unbroken run would.
     `augment` keeps that so by drawing from torch's generator, which is seeded at each step.
     With `weigh_by_targets` every target counts the same, however few there are in its batch.
+    `untrained` weights, which start from nothing, learn faster than the rest.
     """
     import torch
 
@@ -61,7 +64,9 @@ def fit(
         [(example.ids, example.targets) for example in examples],
     )
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
-    optimizer = torch.optim.AdamW(weights.values(), lr=training.learning_rate, fused=True)
+    fast = list(untrained)
+    slow = [weight for weight in weights.values() if not any(weight is other for other in fast)]
+    optimizer = torch.optim.AdamW([{"params": slow}, {"params": fast}], fused=True)
     checkpoint = training.out / CHECKPOINT
     training.out.mkdir(parents=True, exist_ok=True)
     done = _restore(checkpoint, job, weights, optimizer) if checkpoint.exists() else 0
@@ -72,7 +77,8 @@ def fit(
     with progress_bar("training", len(batches) - done) as advance:
         for step in range(done, len(batches)):
             torch.manual_seed(int(digest(training.seed, step)[:12], 16))
-            optimizer.param_groups[0]["lr"] = training.learning_rate * _rate_share(step, len(batches))
+            for group, factor in zip(optimizer.param_groups, (1, UNTRAINED_RATE), strict=True):
+                group["lr"] = factor * training.learning_rate * _rate_share(step, len(batches))
             batch = [augment(examples[index]) for index in batches[step]]
             labels = padded([example.targets for example in batch], UNSCORED, model.device)
             loss = model(**model_inputs([example.ids for example in batch], model), labels=labels).loss

@@ -4,6 +4,24 @@ from pathlib import Path
 from typing import Any
 
 from ocrbench.errors import InputError
+from ocrbench.file_digests import digest_files
+
+
+def model_version(name: str, revision: str | None = None) -> str:
+    """A hash of the model's folder, or its commit on the Hub. Imports no torch. Raises InputError."""
+    folder = Path(name).expanduser()
+    if (folder / "config.json").is_file():
+        return digest_files(folder)
+    if folder.exists() or name.startswith((".", "/", "~")):
+        raise InputError(f"{folder} is not a model's folder: it has no config.json")
+
+    import huggingface_hub
+
+    try:
+        config = huggingface_hub.hf_hub_download(name, "config.json", revision=revision)
+    except Exception as error:  # the Hub's client raises errors of many unrelated classes
+        raise InputError(f"{name} is neither a folder nor a model within reach: {error}") from error
+    return Path(config).parent.name
 
 
 def load_pretrained(auto_class: str, name: str, **config: Any) -> tuple[Any, Any]:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 BATCHES_SORTED_TOGETHER = 8
@@ -19,12 +19,17 @@ class Step:
 
 @dataclass(frozen=True)
 class Recipe:
-    """The model to start from, by Hub name or folder, and how to train it. `epochs` may be a fraction."""
+    """The model to start from, by Hub name or folder, and how to train it. `epochs` may be a fraction.
+
+    `bilstm` and `crf` are a tagger's optional layers, and None for a model that can have neither.
+    """
 
     base: str
     epochs: float
     learning_rate: float
     batch_size: int
+    bilstm: bool | None = field(default=None, kw_only=True)
+    crf: bool | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ EMBEDDED_ENGINES = ("rapidocr", "rapidocr-tuned")
 
 
 def demo(out: PathLike | None = None) -> Run:
-    """Run the embedded engines on the embedded suite, in all three regimes, and extract its fields."""
+    """Run the embedded engines on the embedded suite, in all three regimes, then the extractors."""
     read = run("demo", EMBEDDED_ENGINES, out=out)
     extracted = extract(read.folder)
     return replace(extracted, complete=read.complete and extracted.complete)

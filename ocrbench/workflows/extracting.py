@@ -8,16 +8,18 @@ from ocrbench.downstream.batches import record_of, run_extractor
 from ocrbench.downstream.medstruct import read_query_set, require_titles
 from ocrbench.downstream.outputs import followed_results, title_of
 from ocrbench.extractors import Extractor
+from ocrbench.readers import label_of
 from ocrbench.registry import Registry
 from ocrbench.run_folder import PathLike, write_run
 from ocrbench.workflows.publishing import Run, publish
 
-DEFAULT_EXTRACTOR = "rules"
+FIELD_EXTRACTOR = "rules"
+DEFAULT_EXTRACTORS = (FIELD_EXTRACTOR, "symptoms")
 
 
 def extract(
     run: PathLike,
-    extractors: str | Extractor | Iterable[str | Extractor] = (DEFAULT_EXTRACTOR,),
+    extractors: str | Extractor | Iterable[str | Extractor] = DEFAULT_EXTRACTORS,
     *,
     queries: PathLike | None = None,
     plugins: Iterable[PathLike] = (),
@@ -31,8 +33,8 @@ def extract(
     listed = [extractors] if isinstance(extractors, str | Extractor) else extractors
     made = dict(_labelled(given, registry) for given in listed)
     query_set = read_query_set(Path(queries)) if queries else {}
-    finder = registry.extractor(DEFAULT_EXTRACTOR)
-    finder_record = record_of(DEFAULT_EXTRACTOR, finder, {})
+    finder = registry.extractor(FIELD_EXTRACTOR)
+    finder_record = record_of(FIELD_EXTRACTOR, finder, {})
     records = [record_of(label, one, query_set, finder_record.fingerprint) for label, one in made.items()]
     with write_run(run, create=False) as store:
         if queries:
@@ -49,7 +51,4 @@ def extract(
 def _labelled(given: str | Extractor, registry: Registry) -> tuple[str, Extractor]:
     if isinstance(given, str):
         return given, registry.extractor(given)
-    options = ",".join(
-        f"{name}={value}" for name, value in given.options.model_dump(exclude_defaults=True).items()
-    )
-    return f"{given.name}:{options}" if options else given.name, given
+    return label_of(given), given

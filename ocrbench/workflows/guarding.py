@@ -17,7 +17,7 @@ from ocrbench.reports.markdown import to_markdown
 from ocrbench.run_folder import PathLike, open_run, writing
 from ocrbench.scoring.scorecard import Scorecard
 from ocrbench.store import Store
-from ocrbench.workflows.extracting import DEFAULT_EXTRACTOR
+from ocrbench.workflows.extracting import FIELD_EXTRACTOR
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Check:
 
 def gated(store: Store, only: CellName | None = None) -> tuple[Scorecard, dict[CellName, Tally]]:
     card = Scorecard.of(store, store.note("profile", STRICT), only)
-    return card, tally(card, Registry.discover().extractor(DEFAULT_EXTRACTOR))
+    return card, tally(card, Registry.discover().extractor(FIELD_EXTRACTOR))
 
 
 def stopped_engines(card: Scorecard) -> list[str]:

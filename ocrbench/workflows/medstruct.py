@@ -1,14 +1,12 @@
 """`ocrbench score-fields` and `export-fields`: to and from MedStruct-S's files."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from ocrbench.documents import Labels, Pair
-from ocrbench.downstream.answers import answers, load
+from ocrbench.downstream.answers import extract_all
 from ocrbench.downstream.medstruct import (
     QuerySet,
     Record,
@@ -18,15 +16,14 @@ from ocrbench.downstream.medstruct import (
     write_query_set,
     write_records,
 )
-from ocrbench.downstream.outputs import Outputs, followed_results, queries_for, title_of
+from ocrbench.downstream.outputs import queries_for, title_of
 from ocrbench.downstream.propagation import Reference
 from ocrbench.downstream.tasks import TaskCounts, score_tasks
 from ocrbench.errors import InputError
-from ocrbench.extractors import Extraction, Extractor, Passage, Query
-from ocrbench.hashing import digest
-from ocrbench.progress import progress_bar
+from ocrbench.extractors import FIELDS, Extractor, Passage, Query
 from ocrbench.registry import Registry
 from ocrbench.run_folder import PathLike, make_private_folder, open_run
+from ocrbench.workflows.exporting import extracted_texts
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ def score_fields(
     if queries:
         require_titles(query_set, (record.title for record in records))
     if extractor is not None:
-        made = Registry.discover(map(Path, plugins)).extractor(extractor)
+        made = Registry.discover(map(Path, plugins)).extractor(extractor, FIELDS)
         return _score_extractor(made, records, query_set)
     predicted = {record.id: record.pairs for record in read_records(Path(predictions or ""))}
     if unknown := sorted(predicted.keys() - {record.id for record in records}):
@@ -77,19 +74,12 @@ def score_fields(
 def _score_extractor(extractor: Extractor, records: Sequence[Record], query_set: QuerySet) -> FieldScores:
     if not any(record.text.strip() for record in records):
         raise InputError("the records have no `ocr_text` to extract from")
-    extractor.fingerprint()
-    load(extractor)
-    counts, failed, size = [], 0, extractor.batch_size()
-    with progress_bar(extractor.name, len(records)) as advance:
-        for start in range(0, len(records), size):
-            batch = records[start : start + size]
-            passages = [_passage(record, extractor, query_set) for record in batch]
-            for record, outcome in zip(batch, answers(extractor, passages), strict=True):
-                found = Extraction(error=outcome) if isinstance(outcome, str) else outcome
-                asked = query_set.get(record.title), extractor.needs_keys
-                counts.append(Reference(record.text, found, Labels(record.pairs), *asked).ceiling)
-                failed += found.error is not None
-                advance()
+    passages = [_passage(record, extractor, query_set) for record in records]
+    counts, failed = [], 0
+    for record, found in zip(records, extract_all(extractor, passages), strict=True):
+        asked = query_set.get(record.title), extractor.needs_keys
+        counts.append(Reference(record.text, found, Labels(record.pairs), *asked).ceiling)
+        failed += found.error is not None
     total = TaskCounts.total(counts)
     return FieldScores(total, total.rates(extractor.needs_keys), len(records), failed)
 
@@ -106,25 +96,12 @@ def export_fields(run: PathLike, out: PathLike) -> list[Path]:
     folders: dict[Path, list[tuple[Record, Record]]] = defaultdict(list)
     query_sets: dict[Path, QuerySet] = {}
     with open_run(run) as store:
-        if not store.extractors():
-            raise InputError(f"nothing has been extracted from {run}: run `ocrbench extract` first")
-        for label, record in store.extractors().items():
-            outputs = Outputs(store, record)
-            query_sets[Path(out, _file_name(label))] = outputs.query_set
-            for doc_id, results in groupby(followed_results(store), lambda result: result.document.doc_id):
-                document = store.documents[doc_id]
-                title = title_of(document, outputs.query_set)
-                texts = {"truth": document.truth}
-                texts |= {"_".join(filter(None, (r.engine, r.regime, r.variant))): r.text for r in results}
-                on_truth = outputs.get(document, document.truth)
-                reference = on_truth and outputs.reference(document, on_truth)
-                for source, text in texts.items():
-                    if not (reference and (found := outputs.get(document, text))):
-                        raise InputError(f"{label} has texts left to read: run `ocrbench extract` again")
-                    predicted, gold = (
-                        Record(doc_id, title, text, tuple(side)) for side in reference.sides(text, found)
-                    )
-                    folders[Path(out, _file_name(label), _file_name(source))].append((predicted, gold))
+        for one in extracted_texts(store, FIELDS, Path(out)):
+            query_sets[one.folder.parent] = one.outputs.query_set
+            heading = one.document.doc_id, title_of(one.document, one.outputs.query_set), one.text
+            sides = one.outputs.reference(one.document, one.on_truth).sides(one.text, one.found)
+            predicted, gold = (Record(*heading, tuple(side)) for side in sides)
+            folders[one.folder].append((predicted, gold))
     try:
         make_private_folder(Path(out))
         for folder, records in folders.items():
@@ -142,9 +119,3 @@ def _gold_keys(records: Iterable[tuple[Record, Record]]) -> dict[str, Sequence[Q
     for _, gold in records:
         pairs[gold.title] += gold.pairs
     return {title: queries_for(listed) for title, listed in pairs.items()}
-
-
-def _file_name(label: str) -> str:
-    """A label may hold a path or an address. The hash keeps two that look alike apart."""
-    safe = re.sub(r"[^\w-]+", "-", label)[:80]
-    return label if safe == label else f"{safe}-{digest(label)[:6]}"

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from ocrbench.defaults import STRICT
 from ocrbench.documents import ALL_SUBSETS, ZERO_SHOT
 from ocrbench.errors import InputError
+from ocrbench.extractors import FIELDS, SYMPTOMS
 from ocrbench.fingerprints import source_digest
 from ocrbench.hashing import digest
 from ocrbench.reports.brief import Note, blocks
-from ocrbench.reports.field_tables import field_blocks
 from ocrbench.reports.markdown import to_markdown
+from ocrbench.reports.task_tables import task_blocks
 from ocrbench.run_folder import (
     DATABASE,
     DEFAULT_PARENT,
@@ -108,14 +109,11 @@ def _stamps(folder: Path) -> list[int | None]:
 
 
 def _write_reports(card: "Scorecard", folder: Path, *, with_text: bool, with_json: bool) -> dict[str, Any]:
-    from ocrbench.downstream.summary import summarize_fields
-    from ocrbench.reports.downstream import downstream_view
     from ocrbench.reports.page import render_report
     from ocrbench.scoring.summary import summarise
 
-    fields = {store: summarize_fields(store) for store in card.stores}
-    summary = summarise(card) | {"fields": [row for found in fields.values() for row in found.rows]}
-    downstreams = [view for each in fields.items() if (view := downstream_view(card, *each, with_text))]
+    rows, sections = _downstream(card, with_text)
+    summary = summarise(card) | rows
     if with_json:
         with writing(folder / "summary.json") as file:
             json.dump(summary, file, indent=1)
@@ -123,9 +121,27 @@ def _write_reports(card: "Scorecard", folder: Path, *, with_text: bool, with_jso
         file.write(
             to_markdown(
                 "OCR benchmark",
-                [*blocks(summary), *field_blocks(summary["fields"]), Note(f"Signature: {card.signature}")],
+                [*blocks(summary), *task_blocks(summary), Note(f"Signature: {card.signature}")],
             )
         )
     with writing(folder / "report.html") as file:
-        file.write(render_report(card, summary, downstreams, with_text=with_text))
+        file.write(render_report(card, summary, sections, with_text=with_text))
     return summary
+
+
+def _downstream(card: "Scorecard", with_text: bool) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
+    """For each task, its rows of the summary and its sections of the report."""
+    rows: dict[str, list[Any]] = {FIELDS: [], SYMPTOMS: []}
+    sections: dict[str, list[Any]] = {FIELDS: [], SYMPTOMS: []}
+    for store in (store for store in card.stores if store.extractors()):
+        from ocrbench.downstream.field_summary import summarise_fields
+        from ocrbench.downstream.symptom_summary import summarise_symptoms
+        from ocrbench.reports.fields import fields_view
+        from ocrbench.reports.symptoms import symptoms_view
+
+        fields, symptoms = summarise_fields(store), summarise_symptoms(store)
+        rows[FIELDS] += fields.rows
+        rows[SYMPTOMS] += symptoms.rows
+        sections[FIELDS] += filter(None, [fields_view(card, store, fields, with_text)])
+        sections[SYMPTOMS] += filter(None, [symptoms_view(card, store, symptoms, with_text)])
+    return rows, sections

@@ -6,16 +6,20 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from ocrbench.datasets.opening import DatasetLike, open_dataset
-from ocrbench.documents import Document, Labels, ScanFile
+from ocrbench.documents import ZERO_SHOT, Document, Labels, ScanFile
 from ocrbench.downstream.medstruct import Record, is_records_file, read_records, write_records
+from ocrbench.downstream.outputs import followed_results
 from ocrbench.errors import InputError
-from ocrbench.extractors import Extractor, TrainableExtractor
+from ocrbench.extractors import FIELDS, SYMPTOMS, Extractor, Task, TrainableExtractor
 from ocrbench.hashing import digest
+from ocrbench.knowledge.bases import KnowledgeBase
 from ocrbench.registry import Registry, require_ready
-from ocrbench.run_folder import PathLike, make_private_folder, writing
+from ocrbench.run_folder import PathLike, make_private_folder, open_run, writing
+from ocrbench.training.augmentation import Noise, swap_synonyms
 from ocrbench.training.schedule import Step, Training
 from ocrbench.training.split import held_out
 
@@ -42,12 +46,19 @@ def train(
     epochs: float | None = None,
     learning_rate: float | None = None,
     batch_size: int | None = None,
+    bilstm: bool | None = None,
+    crf: bool | None = None,
+    synonyms: str | None = None,
+    noise: PathLike | None = None,
     hold_out: int = 0,
     seed: int = 0,
     plugins: Iterable[PathLike] = (),
     on_step: Callable[[Step], None] = lambda step: None,
 ) -> Trained:
-    """Fine-tune on a dataset's labels or on MedStruct-S records. The same call resumes after a stop."""
+    """Fine-tune on a dataset's labels or on MedStruct-S records. The same call resumes after a stop.
+
+    Mentions may be varied with `synonyms` from a knowledge base, and the `noise` of a run's readings.
+    """
     registry = Registry.discover(map(Path, plugins))
     trainable = _trainable(registry, extractor)
     numbers = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size}
@@ -55,21 +66,63 @@ def train(
     if wrong := [name for name, number in given.items() if not 0 < number < math.inf]:
         raise InputError(f"{wrong[0].replace('_', ' ')} must be above 0")
     recipe: dict[str, Any] = asdict(trainable.recipe) | given | ({"base": base} if base else {})
+    for name, wanted in {"bilstm": bilstm, "crf": crf}.items():
+        if wanted and recipe[name] is None:
+            raise InputError(f"{extractor} is no tagger, so it can have no {name}")
+        recipe[name] = recipe[name] if wanted is None else wanted
+    if (synonyms or noise) and trainable.task != SYMPTOMS:
+        raise InputError(f"synonyms and noise vary mentions, which {extractor} does not learn")
 
     documents = _labelled_documents(dataset, registry)
     unseen = held_out(documents, hold_out, seed)
     texts = [(one.truth, one.labels) for one in documents if one.labels and one.doc_id not in unseen]
     if hold_out < 0 or not texts:
         raise InputError(f"of {len(documents)} labelled documents, {hold_out} cannot be held out")
+    originals = len(texts)
+    if synonyms or noise:
+        texts += _varied(
+            texts, synonyms, noise, {one.truth for one in documents if one.doc_id in unseen}, seed
+        )
+        recipe["epochs"] *= originals / len(texts)  # the copies cost no extra steps
     folder = Path(out)
     data = digest([(text, asdict(labels)) for text, labels in texts])
     is_finished = _claim(folder, {"extractor": extractor, **recipe, "seed": seed, "data": data})
     if unseen:
-        _list_documents(folder / HELD_OUT, [one for one in documents if one.doc_id in unseen])
+        _list_documents(folder / HELD_OUT, [one for one in documents if one.doc_id in unseen], trainable.task)
     if not is_finished:
         trainable.train(texts, Training(**recipe, out=folder, seed=seed, on_step=on_step))
         (folder / FINISHED).touch()
-    return Trained(folder, len(texts), folder / HELD_OUT if unseen else None)
+    return Trained(folder, originals, folder / HELD_OUT if unseen else None)
+
+
+def _varied(
+    texts: Sequence[tuple[str, Labels]],
+    synonyms: str | None,
+    run: PathLike | None,
+    unseen: set[str],
+    seed: int,
+) -> list[tuple[str, Labels]]:
+    """A varied copy of each text with labelled mentions."""
+    copies = [(text, labels.mentions) for text, labels in texts if labels.mentions is not None]
+    random = Random(seed)
+    if synonyms:
+        base = KnowledgeBase.open(synonyms)
+        swapped = [swap_synonyms(copy, base.synonyms, random) for copy in copies]
+        if all(new == old for (new, _), (old, _) in zip(swapped, copies, strict=True)):
+            raise InputError(
+                f"{synonyms} has no synonym for any mention: it knows neither their codes nor names"
+            )
+        copies = swapped
+    if run:
+        with open_run(run) as store:
+            read = (one for one in followed_results(store) if one.status == "ok" and one.regime == ZERO_SHOT)
+            learned = Noise(
+                (one.document.truth, one.text) for one in read if one.document.truth not in unseen
+            )
+        if not learned.rates:
+            raise InputError(f"{run} has no misreading to learn from, outside the documents held out")
+        copies = [learned.apply(copy, random) for copy in copies]
+    return [(text, Labels(mentions=mentions)) for text, mentions in copies]
 
 
 def _trainable(registry: Registry, name: str) -> type[TrainableExtractor]:
@@ -90,7 +143,7 @@ def _labelled_documents(dataset: DatasetLike, registry: Registry) -> list[Docume
     else:
         documents = open_dataset(dataset, registry, need_scans=False).documents
     if not (labelled := [document for document in documents if document.labels]):
-        raise InputError("no document has labels: put a NAME.labels.json beside each NAME.txt")
+        raise InputError("no document has labels: put a NAME.labels.json or NAME.ann beside each NAME.txt")
     return labelled
 
 
@@ -114,17 +167,19 @@ def _claim(folder: Path, settings: dict[str, object]) -> bool:
     return is_ours and FINISHED in names
 
 
-def _list_documents(file: Path, documents: Sequence[Document]) -> None:
-    """As a manifest, for `ocrbench run`, or where they have no scans on disk as MedStruct-S records."""
-    scans = [one.scan for one in documents if isinstance(one.scan, ScanFile) and not one.scan.member]
-    if len(scans) < len(documents):
+def _list_documents(file: Path, documents: Sequence[Document], task: Task) -> None:
+    """As a manifest or, for fields without scans on disk, as MedStruct-S records."""
+    scans = [
+        one.scan.path if isinstance(one.scan, ScanFile) and not one.scan.member else None for one in documents
+    ]
+    if task == FIELDS and not all(scans):
         write_records(file, (_record(one) for one in documents))
         return
     with writing(file) as stream:
-        for document, scan in zip(documents, scans, strict=True):
-            row = {"doc_id": document.doc_id, "image": str(scan.path), "subset": document.subset}
-            row |= {"ground_truth": document.truth, **document.metadata}
-            stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+        for one, scan in zip(documents, scans, strict=True):
+            row = {"doc_id": one.doc_id, "image": scan, "subset": one.subset, "ground_truth": one.truth}
+            row |= {"labels_json": one.labels and json.dumps(asdict(one.labels)), **one.metadata}
+            stream.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
 
 
 def _record(document: Document) -> Record:

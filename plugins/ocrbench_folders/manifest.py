@@ -6,8 +6,9 @@ import ocrbench
 from ocrbench_folders.folder import LABELS_SUFFIX
 
 TRUTH_COLUMNS = ("ground_truth", "ground_truth_file")
+INLINE_LABELS = "labels_json"
 OPTIONAL_COLUMNS = ("template", "sample", "homo_id", "hetero_id")
-COLUMNS = frozenset({"doc_id", "image", "subset", *TRUTH_COLUMNS, *OPTIONAL_COLUMNS})
+COLUMNS = frozenset({"doc_id", "image", "subset", INLINE_LABELS, *TRUTH_COLUMNS, *OPTIONAL_COLUMNS})
 LONGEST_PATH = 255
 
 
@@ -33,7 +34,6 @@ def _document(row: dict[str, str], folder: Path, default_subset: str) -> ocrbenc
     if not named_by and "doc_id" not in cells:
         raise ocrbench.InputError("has neither a doc_id nor an image")
     stem = named_by.removesuffix(PurePosixPath(named_by).suffix)
-    labels = folder / (stem + LABELS_SUFFIX)
     template, sample, homo_id, hetero_id = map(cells.get, OPTIONAL_COLUMNS)
     return ocrbench.Document(
         doc_id=cells.get("doc_id", stem),
@@ -44,9 +44,17 @@ def _document(row: dict[str, str], folder: Path, default_subset: str) -> ocrbenc
         sample=sample,
         homo_id=homo_id,
         hetero_id=hetero_id,
-        labels=ocrbench.read_labels(labels, truth) if stem and labels.is_file() else None,
+        labels=_labels(cells.get(INLINE_LABELS), folder, stem, truth),
         metadata={column: value for column, value in cells.items() if column not in COLUMNS},
     )
+
+
+def _labels(inline: str | None, folder: Path, stem: str, truth: str) -> ocrbench.Labels | None:
+    if inline:
+        return ocrbench.parse_labels(inline, truth, INLINE_LABELS)
+    if stem and (file := folder / (stem + LABELS_SUFFIX)).is_file():
+        return ocrbench.read_labels(file, truth)
+    return None
 
 
 def _truth(text: str | None, file: str, folder: Path) -> str:

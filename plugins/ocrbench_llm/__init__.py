@@ -9,7 +9,7 @@ import pydantic
 import ocrbench
 from ocrbench_chat.client import NEUTRAL_OPTIONS, ChatClient, ChatError, ChatOptions, Reply
 from ocrbench_llm import local, prompts
-from ocrbench_transformers.generator import GeneratorOptions, weights_version
+from ocrbench_transformers.generator import GeneratorOptions
 
 LOCAL_LIBRARIES = ("torch", "transformers")
 ENDPOINT_CHUNK = 6000
@@ -36,7 +36,8 @@ class Llm(ocrbench.TrainableExtractor):
     def fingerprint(self) -> dict[str, str]:
         if self.options.base_url:
             return _versions("openai")
-        return {**_versions(*LOCAL_LIBRARIES), "weights": weights_version(self._local_options())}
+        local = self._local_options()
+        return {**_versions(*LOCAL_LIBRARIES), "weights": ocrbench.model_version(local.model, local.revision)}
 
     def batch_size(self) -> int:
         return 2 * self.options.concurrency if self.options.base_url else 20

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pydantic
 
 import ocrbench
-from ocrbench_transformers.generator import GeneratorOptions, weights_version
 
 
 class Qa(ocrbench.Extractor):
@@ -26,7 +25,7 @@ class Qa(ocrbench.Extractor):
     def fingerprint(self) -> dict[str, str]:
         return {
             **super().fingerprint(),
-            "weights": weights_version(GeneratorOptions(model=self.options.model)),
+            "weights": ocrbench.model_version(self.options.model),
         }
 
     def batch_size(self) -> int:

@@ -1,11 +1,8 @@
 """Keys and values by sequence labelling, paired afterwards."""
 
-import inspect
 from collections.abc import Sequence
-from pathlib import Path
 
 import ocrbench
-from ocrbench_transformers.generator import GeneratorOptions, weights_version
 
 
 class Tagger(ocrbench.TrainableExtractor):
@@ -13,7 +10,14 @@ class Tagger(ocrbench.TrainableExtractor):
 
     name = "tagger"
     libraries = ("torch", "transformers")
-    recipe = ocrbench.Recipe("distilbert/distilbert-base-cased", epochs=4, learning_rate=1e-4, batch_size=4)
+    recipe = ocrbench.Recipe(
+        "distilbert/distilbert-base-cased",
+        epochs=4,
+        learning_rate=1e-4,
+        batch_size=4,
+        bilstm=False,
+        crf=False,
+    )
 
     class Options(ocrbench.Options):
         model: str = ""
@@ -28,8 +32,8 @@ class Tagger(ocrbench.TrainableExtractor):
             )
         return {
             **super().fingerprint(),
-            "weights": weights_version(GeneratorOptions(model=self.options.model)),
-            "tagger": ocrbench.digest_files(Path(inspect.getfile(ocrbench.SpanTagger))),
+            "weights": ocrbench.model_version(self.options.model),
+            "tagger": ocrbench.SpanTagger.version(),
         }
 
     def load(self) -> None:

@@ -7,7 +7,7 @@ import ocrbench_chat
 from ocrbench_chat.client import Message
 from ocrbench_chat.replies import reading_of
 from ocrbench_chat.transcription import TranscriptionOptions, conversation
-from ocrbench_transformers.generator import Generator, GeneratorOptions, weights_version
+from ocrbench_transformers.generator import Generator, GeneratorOptions
 
 
 class Transformers(ocrbench.Engine):
@@ -27,7 +27,7 @@ class Transformers(ocrbench.Engine):
         sources = sorted(Path(ocrbench_chat.__file__).parent.glob("*.py"))
         return {
             **super().fingerprint(),
-            "weights": weights_version(self.options),
+            "weights": ocrbench.model_version(self.options.model, self.options.revision),
             "transcription": ocrbench.digest(*map(Path.read_bytes, sources)),
         }
 

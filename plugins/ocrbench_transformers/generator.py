@@ -21,25 +21,6 @@ class GeneratorOptions(ocrbench.Options):
     processor: JsonObject = pydantic.Field(default_factory=dict)
 
 
-def weights_version(options: GeneratorOptions) -> str:
-    """A hash of the model's folder, or its commit on the Hub. Imports no torch. Raises InputError."""
-    folder = Path(options.model).expanduser()
-    if (folder / "config.json").is_file():
-        return ocrbench.digest_files(folder)
-    if folder.exists() or options.model.startswith((".", "/", "~")):
-        raise ocrbench.InputError(f"{folder} is not a model's folder: it has no config.json")
-
-    import huggingface_hub
-
-    try:
-        config = huggingface_hub.hf_hub_download(options.model, "config.json", revision=options.revision)
-    except Exception as error:  # the Hub's client raises errors of many unrelated classes
-        raise ocrbench.InputError(
-            f"{options.model} is neither a folder nor a model within reach: {error}"
-        ) from error
-    return Path(config).parent.name
-
-
 class Generator:
     """Decodes greedily, on a GPU where there is one. Never runs code that comes with a model."""
 

@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 
 from ocrbench.documents import ALL_SUBSETS
 from ocrbench.downstream.estimates import Trend, f1_gap_interval, trend
+from ocrbench.downstream.field_summary import FieldResult
 from ocrbench.downstream.propagation import CAUSES
-from ocrbench.downstream.summary import LABELS, FieldResult, FieldSummary
+from ocrbench.downstream.results import TaskSummary
 from ocrbench.downstream.tasks import TaskCounts
 from ocrbench.intervals import Interval
-from ocrbench.reports.brief import MOST_SUBSETS, Figures
 from ocrbench.reports.charts import COLOURS, Plot, Point, Series
-from ocrbench.reports.field_tables import failures
+from ocrbench.reports.task_grids import TaskGrid, task_grids
 from ocrbench.reports.wording import percent
 from ocrbench.scoring.scorecard import Row, Scorecard
 from ocrbench.scoring.text import Score
@@ -64,13 +64,11 @@ class Reversal:
 
 @dataclass(frozen=True)
 class ExtractorView:
-    """One extractor, on the documents with labels or on those without. `grid` is by engine and regime."""
+    """One extractor, on the documents with labels or on those without."""
 
-    label: str
+    table: TaskGrid
     is_labelled: bool
     keys_given: bool
-    subsets: list[str]
-    grid: dict[tuple[str, str], dict[str, Figures]]
     trend: Trend | None
     plot: Plot | None
     fragile: list[Fragile]
@@ -79,46 +77,39 @@ class ExtractorView:
 
 
 @dataclass(frozen=True)
-class DownstreamView:
+class FieldsView:
     extractors: list[ExtractorView]
     pending: list[tuple[str, str]]
     causes: Sequence[str] = CAUSES
 
 
-def downstream_view(
-    card: Scorecard, store: Store, fields: FieldSummary, with_text: bool
-) -> DownstreamView | None:
+def fields_view(
+    card: Scorecard, store: Store, fields: TaskSummary[FieldResult], with_text: bool
+) -> FieldsView | None:
     """Of one of `card`'s runs. Without text it holds no key; it never holds a value or a file name."""
     rows = {
         (row.source.label, row.regime, row.variant, row.document.doc_id): row
         for row in [*card.rows, *card.degraded]
-        if row.source.store is store
+        if fields.results and row.source.store is store
     }
     scored = [
         Scored(result, row)
         for result in fields.results
         if (row := rows.get((result.engine, result.regime, result.variant, result.doc_id)))
     ]
+    tables = task_grids(
+        card, store, fields.rows, lambda row: -(row["fields_kept"] + 1) / (row["fields_total"] + 1)
+    )
     views = [
-        _extractor_view(
-            card, group, [row for row in fields.rows if (row["extractor"], row["basis"]) == key], with_text
-        )
-        for key, group in _grouped(scored, lambda one: (one.fields.extractor, one.fields.basis)).items()
+        _extractor_view(card, table, own, with_text)
+        for table in tables
+        if (own := [one for one in scored if table.holds(one.fields)])
     ]
-    return DownstreamView(views, fields.pending) if views or fields.pending else None
+    return FieldsView(views, fields.pending) if views or fields.pending else None
 
 
-def _extractor_view(
-    card: Scorecard, scored: list[Scored], rows: list[Figures], with_text: bool
-) -> ExtractorView:
+def _extractor_view(card: Scorecard, table: TaskGrid, scored: list[Scored], with_text: bool) -> ExtractorView:
     first = scored[0].fields
-    shown = {one.fields.engine: one.row.engine for one in scored}
-    order = list(card.engines)
-    grid: dict[tuple[str, str], dict[str, Figures]] = defaultdict(dict)
-    for row in sorted(
-        (row for row in rows if row["engine"] in shown), key=lambda row: order.index(shown[row["engine"]])
-    ):
-        grid[shown[row["engine"]], row["regime"]][row["subset"]] = row | {"failures": failures(row)}
     dots = {
         engine: [
             (min(one.row.score.cer, 1.0), _loss(one.fields), one.row.cluster)
@@ -128,20 +119,18 @@ def _extractor_view(
         for engine, own in _grouped(scored, lambda one: one.row.engine).items()
     }
     line = trend([dot for own in dots.values() for dot in own])
-    is_labelled = first.basis == LABELS
+    y_label = "loss of F1" if first.is_labelled else "disagreement"
     return ExtractorView(
-        label=first.extractor,
-        is_labelled=is_labelled,
+        table=table,
+        is_labelled=first.is_labelled,
         keys_given=first.keys_given,
-        subsets=_worst_subsets(rows, card.subsets),
-        grid=dict(grid),
         trend=line,
-        plot=_plot(dots, line, order, "loss of F1" if is_labelled else "disagreement") if line else None,
+        plot=_plot(dots, line, list(card.engines), y_label) if line else None,
         fragile=_fragile(scored) if with_text else [],
         reversals=sorted(_reversals(scored), key=lambda one: (not one.decided, one.subset != ALL_SUBSETS))[
             :MOST_REVERSALS
         ],
-        compares_engines=len(shown) > 1,
+        compares_engines=len(dots) > 1,
     )
 
 
@@ -154,16 +143,6 @@ def _grouped(scored: Iterable[Scored], key: Callable[[Scored], K]) -> dict[K, li
 
 def _loss(result: FieldResult) -> float:
     return (result.on_truth.pair_f1 or 0) - (result.on_reading.pair_f1 or 0)
-
-
-def _worst_subsets(rows: Sequence[Figures], order: Sequence[str]) -> list[str]:
-    """None where there is only one, which would repeat the total."""
-    by_share_kept = sorted(rows, key=lambda row: (row["fields_kept"] + 1) / (row["fields_total"] + 1))
-    worst = [name for name in dict.fromkeys(row["subset"] for row in by_share_kept) if name != ALL_SUBSETS][
-        :MOST_SUBSETS
-    ]
-    names = [name for name in dict.fromkeys([*order, *(row["subset"] for row in rows)]) if name in worst]
-    return names if len(names) > 1 else []
 
 
 def _plot(

@@ -20,9 +20,37 @@ def failures(row: Figures) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "0"
 
 
-def field_blocks(rows: Sequence[Figures]) -> Iterator[Block]:
-    """From summary.json's `fields`."""
-    overall = [row for row in rows if row["subset"] == ALL_SUBSETS]
+def task_blocks(summary: Figures) -> Iterator[Block]:
+    for task, blocks in (("fields", _field_blocks), ("symptoms", _symptom_blocks)):
+        yield from blocks([row for row in summary[task] if row["subset"] == ALL_SUBSETS])
+
+
+def _symptom_blocks(overall: Sequence[Figures]) -> Iterator[Block]:
+    header = ["extractor", "engine", "mentions", "same", "lost", "other concept"]
+    if labelled := [row for row in overall if row["truth"]]:
+        cells = [
+            _cells(row, *_outcomes(row), _change(row, "strict_f1"), _change(row, "linking_accuracy"))
+            for row in labelled
+        ]
+        yield Table(
+            "Symptoms against the labels, from truth to reading",
+            [*header, "strict F1", "linking", "failed"],
+            cells,
+        )
+    if unlabelled := [row for row in overall if not row["truth"]]:
+        cells = [_cells(row, *_outcomes(row)) for row in unlabelled]
+        yield Table("Symptoms that the truth gave: what became of them", [*header, "failed"], cells)
+
+
+def _outcomes(row: Figures) -> list[str]:
+    return [f"{count:,}" for count in (row["mentions"], *row["outcomes"].values())]
+
+
+def _change(row: Figures, rate: str) -> str:
+    return f"{percent(row['truth'][rate])} to {percent(row['reading'][rate])}"
+
+
+def _field_blocks(overall: Sequence[Figures]) -> Iterator[Block]:
     if labelled := [row for row in overall if "loss" in row]:
         header = ["extractor", "engine", "on truth", "on reading", "loss", "95% interval", "failed"]
         cells = [
@@ -47,5 +75,5 @@ def field_blocks(rows: Sequence[Figures]) -> Iterator[Block]:
 
 
 def _cells(row: Figures, *figures: str) -> list[str]:
-    extractor = f"{row['extractor']} (keys given)" if row["keys_given"] else row["extractor"]
+    extractor = f"{row['extractor']} (keys given)" if row.get("keys_given") else row["extractor"]
     return [extractor, system_name(row["engine"], row["regime"]), *figures, failures(row)]

@@ -1,0 +1,77 @@
+"""SympTEMIST's scores: strict and overlap F1 of mentions, and the accuracy of their links."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ocrbench.documents import NO_CODE
+from ocrbench.formats.mentions import Listed
+
+
+@dataclass(frozen=True, slots=True)
+class MentionCounts:
+    """`coded` gold mentions have a code, and `linked` ones were found exactly and given that code."""
+
+    gold: int = 0
+    predicted: int = 0
+    strict: int = 0
+    overlapping: int = 0
+    coded: int = 0
+    linked: int = 0
+
+    @classmethod
+    def total(cls, counts: Iterable[Self]) -> Self:
+        rows = (
+            (one.gold, one.predicted, one.strict, one.overlapping, one.coded, one.linked) for one in counts
+        )
+        return cls(*map(sum, zip(*rows, strict=True)))
+
+    def rates(self) -> dict[str, float | None]:
+        rates: dict[str, float | None] = {}
+        for name, matched in (("strict", self.strict), ("overlap", self.overlapping)):
+            rates[f"{name}_precision"] = _share(matched, self.predicted)
+            rates[f"{name}_recall"] = _share(matched, self.gold)
+            rates[f"{name}_f1"] = _share(2 * matched, self.gold + self.predicted)
+        return rates | {"linking_accuracy": _share(self.linked, self.coded)}
+
+
+def score_mentions(predicted: Iterable[Listed], gold: Iterable[Listed]) -> MentionCounts:
+    """Repeated rows are dropped, and so are predictions for files that the gold lacks."""
+    files: dict[str, tuple[list[Listed], list[Listed]]] = defaultdict(lambda: ([], []))
+    for mention in gold:
+        files[mention.filename][1].append(mention)
+    for mention in predicted:
+        if mention.filename in files:
+            files[mention.filename][0].append(mention)
+    return MentionCounts.total(score_document(*sides) for sides in files.values())
+
+
+def score_document(predicted: Sequence[Listed], gold: Sequence[Listed]) -> MentionCounts:
+    found, wanted = (dict.fromkeys(one._replace(code=None) for one in side) for side in (predicted, gold))
+    coded = {one for one in gold if one.code}
+    # Several codes for one span would let a system guess, so only its first counts.
+    links = {one._replace(code=None): one.code or NO_CODE for one in reversed(predicted)}
+    return MentionCounts(
+        gold=len(wanted),
+        predicted=len(found),
+        strict=len(found.keys() & wanted.keys()),
+        overlapping=_overlapping(list(found), list(wanted)),
+        coded=len(coded),
+        linked=sum(links.get(one._replace(code=None)) == one.code for one in coded),
+    )
+
+
+def _overlapping(predicted: list[Listed], gold: list[Listed]) -> int:
+    """One to one, and greedy in the order given."""
+    unmatched = list(predicted)
+    for wanted in gold:
+        for index, found in enumerate(unmatched):
+            if found.start < wanted.end and wanted.start < found.end and found.label == wanted.label:
+                del unmatched[index]
+                break
+    return len(predicted) - len(unmatched)
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

@@ -1,0 +1,1 @@
+"""Knowledge bases of concepts and their names, and the linking of a mention to one of them."""
