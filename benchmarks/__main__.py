@@ -16,7 +16,9 @@ NAMES = (
     "scoring",
     "critical_values",
     "rules_extractor",
+    "symptoms",
     "reports",
+    "scale",
     "host",
 )
 

@@ -46,5 +46,5 @@ def _stored_run(bench: Bench, times: int) -> Path:
                     each.doc_id: f"{texts[each.doc_id.rpartition('#')[0]]} {engine}{regime}"
                     for each in documents
                 }
-                store_predictions(store, engine, regime, documents, read)
+                store_predictions(store, engine, regime, documents, read.items())
         return store.folder

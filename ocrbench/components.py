@@ -92,6 +92,8 @@ class Engine(Component, ABC):
 
     takes_example: ClassVar[bool] = False
     """Whether `read` learns from an example. For other engines the host adapts the 0-shot reading."""
+    uses_gpu: ClassVar[bool] = False
+    """Whether it computes on a GPU where there is one. A cluster runs it once on each worker with one."""
 
     def workers(self, cores: int) -> int:
         """How many copies to run at once, unless the user says otherwise."""

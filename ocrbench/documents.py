@@ -30,7 +30,7 @@ class Scan(Protocol):
     def read_bytes(self) -> bytes: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ScanFile:
     """A scan on disk: a file, or `member` of the zip archive at `path`."""
 
@@ -97,7 +97,7 @@ class Labels:
     mentions: tuple[Mention, ...] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Document:
     """One scan, of one or more pages, and its truth.
 

@@ -8,6 +8,8 @@ from ocrbench.hashing import digest
 
 # Hashing a large model on every start would take longer than resuming a finished run.
 LARGEST_HASHED = 200_000_000
+SAMPLES = 256
+SAMPLE_BYTES = 4096
 
 
 def digest_files(path: Path) -> str:
@@ -24,7 +26,10 @@ def digest_files(path: Path) -> str:
 
 def _digest_file(file: Path) -> str:
     status = file.stat()
-    if status.st_size > LARGEST_HASHED:
-        return digest(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     with file.open("rb") as stream:
-        return digest(hashlib.file_digest(stream, "sha256").digest())
+        if status.st_size <= LARGEST_HASHED:
+            return digest(hashlib.file_digest(stream, "sha256").digest())
+        # Only what a copy on a cluster's worker can share with it.
+        starts = range(0, status.st_size, status.st_size // SAMPLES + 1)
+        samples = (stream.read(SAMPLE_BYTES) for _ in map(stream.seek, starts))
+        return digest(status.st_size, int(status.st_mtime), *samples)

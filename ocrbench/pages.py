@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,7 +83,11 @@ def _as_page_error() -> Iterator[None]:
         raise
     except UnidentifiedImageError as error:
         raise PageError("is not a JPEG, PNG, TIFF, PDF, WebP, BMP or HEIC file") from error
+    except Image.DecompressionBombError as error:
+        raise PageError(f"has a page of more pixels than the limit of {MAX_PIXELS:,}") from error
     except Exception as error:  # decoders raise every kind of error on a damaged file
+        if "password" in str(error):
+            raise PageError("is encrypted: save a copy without the password") from error
         raise PageError(f"cannot be decoded: {error}") from error
 
 
@@ -118,7 +123,8 @@ def _image_pages(data: bytes) -> Iterator[Page]:
         import pillow_heif
 
         pillow_heif.register_heif_opener()
-    file = Image.open(io.BytesIO(data))
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        file = Image.open(io.BytesIO(data))  # our own limit is checked below
     # Further frames of other formats are previews, depth maps or animation.
     count = getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
     _check_count(count)

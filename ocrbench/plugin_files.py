@@ -10,9 +10,12 @@ from ocrbench.hashing import digest
 MODULE_PREFIX = "ocrbench_file_"
 
 
-def import_file(file: Path) -> ModuleType:
-    """Import it under a name that worker processes arrive at too."""
-    name = MODULE_PREFIX + digest(str(file))[:12]
+def module_name(file: Path) -> str:
+    return MODULE_PREFIX + digest(str(file))[:12]
+
+
+def import_file(file: Path, name: str) -> ModuleType:
+    """Workers import it under the host's `name`, wherever their copy is, so that its classes unpickle."""
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(file)
     if str(file.parent) not in sys.path:

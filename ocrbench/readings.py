@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 CUT_OFF = "cut-off"
 LOOPING = "looping"
+# Of one document's truth or reading: 2,000 dense pages.
+MAX_CHARACTERS = 10_000_000
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from ocrbench import hookspecs
 from ocrbench.components import Component, DatasetSource, Engine, Filter
 from ocrbench.errors import InputError, PluginError
 from ocrbench.extractors import Extractor, Task
-from ocrbench.plugin_files import import_file
+from ocrbench.plugin_files import import_file, module_name
 from ocrbench.specs import Settings, parse_spec
 
 log = logging.getLogger("ocrbench")
@@ -60,7 +60,7 @@ class Registry:
         for file in dict.fromkeys(Path(file).resolve() for file in plugin_files):
             if not file.is_file():
                 raise InputError(f"no such plugin file: {file}")
-            if registry._add(str(file), partial(import_file, file), f"correct {file}"):
+            if registry._add(str(file), partial(import_file, file, module_name(file)), f"correct {file}"):
                 registry.plugin_files += (file,)
         return registry
 

@@ -32,12 +32,16 @@ def write_run(run: PathLike, *, create: bool = True) -> Iterator[Store]:
     folder = Path(run) if create else _database_of(run).parent
     with _explained(folder):
         _prepare(folder)
+        if not all(os.access(path, os.W_OK) for path in (folder, folder / DATABASE)):
+            raise InputError(f"the run folder {folder} cannot be written to: it is read-only")
         try:
             lock = filelock.FileLock(folder / ".lock", blocking=False, mode=0o600).acquire()
         except filelock.Timeout:
             raise InputError(
                 f"another ocrbench is writing to {folder}: wait for it, or use another --out"
             ) from None
+        except OSError as error:
+            raise InputError(f"the run folder {folder} cannot be written to: {error.strerror}") from error
         with lock, closing(Store(folder / DATABASE)) as store:
             yield store
             store.commit()
@@ -62,6 +66,8 @@ def writing(path: Path, mode: int = 0o600) -> Iterator[TextIO]:
         with partial.open("w", encoding="utf-8", errors="replace", newline="") as file:
             yield file
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error  # a full disk names no file
     finally:
         partial.unlink(missing_ok=True)
 
@@ -93,6 +99,7 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        raise OcrbenchError(f"{folder / DATABASE}: {error}. Readings saved so far are kept") from error
+        cause = f"{error} (is the disk full?)" if "I/O" in str(error) else error
+        raise OcrbenchError(f"{folder / DATABASE}: {cause}. Readings saved so far are kept") from error
     except sqlite3.DatabaseError as error:
         raise InputError(f"{folder / DATABASE} is damaged: {error}") from error

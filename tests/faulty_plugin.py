@@ -24,6 +24,9 @@ class Pixels(ocrbench.Engine):
         swap: str = ""
         pause: float = 0
 
+    def fingerprint(self):
+        return {"pixels": os.environ.get("PIXELS_VERSION", "1.0")}
+
     def load(self, threads):
         self._log(f"load {threads} {os.environ['OMP_NUM_THREADS']}")
 

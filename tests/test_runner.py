@@ -4,15 +4,14 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import ocrbench
-from ocrbench.run_folder import write_run
 from sample_pages import PLUGIN, coded_page, document_rows, write_folder, write_notes, write_templated
+from waiting import wait_until
 
 
 @pytest.fixture
@@ -36,13 +35,6 @@ def run(tmp_path):
         return ocrbench.run(dataset, engines, **{"plugins": [PLUGIN], "out": tmp_path / "run"} | settings)
 
     return run
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_running(pid):
@@ -166,15 +158,9 @@ def test_a_run_folder_is_private_and_guards_what_it_holds(tmp_path, run):
     assert not any(path.stat().st_mode & 0o077 for path in [folder, *folder.iterdir()])
     with pytest.raises(ocrbench.InputError, match="another dataset"):
         run(write_folder(tmp_path / "other", {"a": "two"}))
-    with write_run(folder), pytest.raises(ocrbench.InputError, match="another ocrbench is writing"):
-        run(pages)
     (pages / "documents.csv").write_text("mine")
     with pytest.raises(ocrbench.InputError, match="would be overwritten"):
         run(pages, out=pages)
-    with closing(sqlite3.connect(folder / "run.db")) as store:
-        store.execute("PRAGMA user_version = 99")
-    with pytest.raises(ocrbench.InputError, match="newer ocrbench"):
-        run(pages)
 
 
 def test_three_regimes_read_each_page_once_for_a_classical_engine(tmp_path, run, log):

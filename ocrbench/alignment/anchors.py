@@ -1,6 +1,8 @@
 """Stretches that two texts share, found in any order."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ _PATIENCE = 48
 _IDEOGRAPHIC_SEED = 4
 # An anchor shorter than this may be a coincidence, or two values that changed places.
 _SHORT_ANCHOR = 24
-# Above this length an index is cheaper than scanning the text for each seed.
+# Where both texts are longer than this, an index is cheaper than scanning for each seed.
 _INDEXED_LENGTH = 20_000
 
 
@@ -28,7 +30,7 @@ def find_anchors(truth: str, reading: str) -> list[Anchor]:
     """Grow each seed that occurs once in both texts as far as they agree. Edges of anchors may overlap."""
     is_ideographic = len(truth.encode("utf-8", "replace")) > 1.5 * len(truth)
     size = _IDEOGRAPHIC_SEED if is_ideographic else _SEED
-    in_truth, in_reading = _sole_finder(truth, size), _sole_finder(reading, size)
+    in_truth, in_reading = _sole_finders(truth, reading, size)
     anchors = []
     position = matched = 0
     while position + size <= len(truth):
@@ -44,15 +46,20 @@ def find_anchors(truth: str, reading: str) -> list[Anchor]:
     return anchors
 
 
-def _sole_finder(text: str, size: int) -> Callable[[str], int]:
-    """A function that gives the position of a seed that occurs once in `text`, and otherwise -1."""
-    if len(text) < _INDEXED_LENGTH:
-        return lambda seed: -1 if (at := text.find(seed)) < 0 or text.find(seed, at + 1) > 0 else at
-    index: dict[str, int] = {}
-    for position in range(len(text) - size + 1):
-        seed = text[position : position + size]
-        index[seed] = -1 if seed in index else position
-    return lambda seed: index.get(seed, -1)
+def _sole_finders(truth: str, reading: str, size: int) -> list[Callable[[str], int]]:
+    """For each text, a function that gives the position of a seed that occurs once in it, or -1."""
+    if min(len(truth), len(reading)) < _INDEXED_LENGTH:
+        return [partial(_sole_position, text) for text in (truth, reading)]
+    indexes: list[dict[str, int]] = [defaultdict(lambda: -1), defaultdict(lambda: -1)]
+    for text, index in zip((truth, reading), indexes, strict=True):
+        for position in range(len(text) - size + 1):
+            seed = text[position : position + size]
+            index[seed] = -1 if seed in index else position
+    return [index.__getitem__ for index in indexes]
+
+
+def _sole_position(text: str, seed: str) -> int:
+    return -1 if (at := text.find(seed)) < 0 or text.find(seed, at + 1) > 0 else at
 
 
 def _agreement(truth: str, reading: str, position: int, there: int, backwards: bool) -> int:

@@ -61,9 +61,14 @@ def main() -> None:
     log.propagate = False
     try:
         app(prog_name="ocrbench")
-    except (OcrbenchError, OSError) as error:
+    except OcrbenchError as error:
         typer.echo(f"ocrbench: {error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        typer.echo(
+            f"ocrbench: {f'{error.filename}: {error.strerror}' if error.filename else error}", err=True
+        )
+        sys.exit(1)
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             typer.echo("ocrbench: stopped. What was done is saved, and the same command resumes.", err=True)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import ocrbench
-from ocrbench.cli.extract import RunArgument
+from ocrbench.cli.shared import RunArgument
 
 
 def baseline(run: RunArgument, out: Annotated[Path, typer.Option(help="The JSON file to write.")]) -> None:

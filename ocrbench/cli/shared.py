@@ -21,6 +21,9 @@ Engines = Annotated[
 Subsets = Annotated[list[str] | None, typer.Option("--subset", help="Only this subset. Repeatable.")]
 Limit = Annotated[int | None, typer.Option(help="At most this many documents of each subset.")]
 Workers = Annotated[int | None, typer.Option(help="Copies of an engine at once. Default: one for each core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster. Pages are sent to it.")
+]
 Timeout = Annotated[float, typer.Option(help="Seconds that one page may take.")]
 Plugins = Annotated[list[Path] | None, typer.Option("--plugin", help="A plugin's .py file. Repeatable.")]
 Profile = Annotated[str, typer.Option(help="strict, or lenient to fold case, quotes, dashes and the like.")]

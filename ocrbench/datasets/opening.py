@@ -11,6 +11,7 @@ from ocrbench.components import DatasetSource
 from ocrbench.datasets.exemplars import pair_with_exemplars
 from ocrbench.documents import ALL_SUBSETS, Dataset, Document
 from ocrbench.errors import InputError
+from ocrbench.readings import MAX_CHARACTERS
 from ocrbench.registry import Registry
 from ocrbench.specs import parse_options
 
@@ -25,6 +26,11 @@ def open_dataset(given: DatasetLike, registry: Registry | None = None, *, need_s
     documents = list(_with_distinct_subsets(dataset.documents))
     ids = Counter(document.doc_id for document in documents)
     problems = [*dataset.problems, *(f"the id {name} is used {n} times" for name, n in ids.items() if n > 1)]
+    problems += [
+        f"{document.doc_id} has a truth longer than the limit of {MAX_CHARACTERS:,} characters"
+        for document in documents
+        if len(document.truth) > MAX_CHARACTERS
+    ]
     if need_scans:
         problems += [
             f"{document.doc_id} has a truth but no image" for document in documents if not document.scan

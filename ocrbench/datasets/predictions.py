@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ocrbench.documents import Dataset
@@ -10,14 +11,27 @@ from ocrbench.errors import InputError
 from ocrbench.formats.folders import files_under, name_key
 from ocrbench.formats.tables import TABLE_SUFFIXES, read_table
 from ocrbench.formats.texts import TEXT_SUFFIXES, read_text
+from ocrbench.readings import MAX_CHARACTERS
 
 log = logging.getLogger("ocrbench")
 
 
-def read_predictions(path: Path, dataset: Dataset) -> dict[str, str]:
-    """Each predicted text by `doc_id`, from a folder of files or one table."""
+def read_predictions(path: Path, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Each `doc_id` with its predicted text, from a folder of files or one table.
+
+    All are checked at once. They are read again as they are asked for, so that none is kept in memory.
+    """
+    ids = _check(path, dataset)
+    return ((ids[source], _text(content)) for source, _, content in _entries(path) if source in ids)
+
+
+def _text(content: Path | str | None) -> str:
+    return read_text(content) if isinstance(content, Path) else content or ""
+
+
+def _check(path: Path, dataset: Dataset) -> dict[str, str]:
+    """The `doc_id` of each prediction, by where it is."""
     index = _Index(dataset)
-    texts: dict[str, str] = {}
     sources: dict[str, str] = {}
     problems, strays = [], []
     for source, name, content in _entries(path):
@@ -31,12 +45,13 @@ def read_predictions(path: Path, dataset: Dataset) -> dict[str, str]:
         elif content is not None:
             sources[doc_id] = source
             try:
-                texts[doc_id] = read_text(content) if isinstance(content, Path) else content
+                if len(_text(content)) > MAX_CHARACTERS:
+                    problems.append(f"{source} is longer than the limit of {MAX_CHARACTERS:,} characters")
             except InputError as error:
                 problems.append(str(error))
     if problems:
         raise InputError.listing(f"the predictions in {path} cannot be used as they are", problems)
-    if not texts:
+    if not sources:
         example = dataset.documents[-1].doc_id
         raise InputError(
             f"{path} has no prediction for {dataset.name}: expected ids or file names like {example}"
@@ -45,7 +60,7 @@ def read_predictions(path: Path, dataset: Dataset) -> dict[str, str]:
         log.warning(
             "%s", InputError.listing("these predictions match no document and are not scored", strays)
         )
-    return texts
+    return {source: doc_id for doc_id, source in sources.items()}
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str, Path | str | None]]:
@@ -71,18 +86,27 @@ def _entries(path: Path) -> Iterator[tuple[str, str, Path | str | None]]:
 
 class _Index:
     def __init__(self, dataset: Dataset) -> None:
+        self._documents = dataset.documents
         self._exact = {document.doc_id for document in dataset.documents}
-        self._ids: dict[str, set[str]] = defaultdict(set)
-        self._stems: dict[str, set[str]] = defaultdict(set)
-        self._subsets = {name_key(document.subset) for document in dataset.documents}
-        for document in dataset.documents:
-            self._ids[name_key(document.doc_id)].add(document.doc_id)
+        self._subsets = set(map(name_key, {document.subset for document in dataset.documents}))
+
+    @cached_property
+    def _ids(self) -> dict[str, list[str]]:
+        ids = defaultdict(list)
+        for document in self._documents:
+            ids[name_key(document.doc_id)].append(document.doc_id)
+        return ids
+
+    @cached_property
+    def _stems(self) -> dict[str, list[str]]:
+        ids = defaultdict(list)
+        for document in self._documents:
             stems = {document.doc_id.rpartition("/")[2]}
             if document.scan:
                 stems.add(PurePosixPath(document.scan.name).stem)
-            for stem in stems:
-                self._stems[name_key(stem)].add(document.doc_id)
-                self._stems[name_key(f"{document.subset}/{stem}")].add(document.doc_id)
+            for name in (*stems, *(f"{document.subset}/{stem}" for stem in stems)):
+                ids[name_key(name)].append(document.doc_id)
+        return ids
 
     def find(self, name: str) -> set[str]:
         if name in self._exact:
@@ -90,7 +114,7 @@ class _Index:
         key = name_key(name)
         while True:
             folder, _, rest = key.partition("/")
-            if found := self._ids.get(key) or self._stems.get(key):
+            if found := set(self._ids.get(key) or self._stems.get(key, [])):
                 return found
             # Leading folders are passed over, unless one says that this is another subset's page.
             if rest and folder not in self._subsets and (found := self.find(rest)):

@@ -66,8 +66,8 @@ class MentionReference:
                     code and names.get(code, code),
                     _outcome(code, in_truth),
                     outcome,
-                    other and reading[other.start : other.end],
-                    other and other.code and names.get(other.code, other.code),
+                    reading[other.start : other.end] if other else None,
+                    names.get(other.code, other.code) if other and other.code else None,
                 )
             )
         return score_document(*self._sides(reading, found, places)), followed

@@ -14,6 +14,8 @@ def xml_to_text(data: bytes, name: str) -> str | None:
     try:
         root = etree.fromstring(data, etree.XMLParser(resolve_entities="internal", no_network=True))
     except etree.XMLSyntaxError as error:
+        if "Entity" in error.msg and b"SYSTEM" in data:
+            raise InputError(f"{name} uses an external entity, which is never loaded: {error.msg}") from error
         raise InputError(f"{name} is not well-formed XML: {error.msg}") from error
     match kind := etree.QName(root).localname:
         case "alto":

@@ -32,7 +32,7 @@ class Listed(NamedTuple):
 
 
 def _located(name: str, truth: str, fragments: Sequence[Span], text: str) -> Span:
-    """From the first fragment to the last, if they hold `text`. Offsets may count a Windows line end as two."""
+    """From the first fragment to the last, if they hold `text`. Offsets may count CR LF as two."""
     windows = truth.replace("\n", "\r\n")
     shifted = [(a - windows.count("\r", 0, a), b - windows.count("\r", 0, b)) for a, b in fragments]
     for spans in (fragments, shifted):

@@ -68,9 +68,12 @@ def _csv_rows(
     if repeated := {name for name in header if name and header.count(name) > 1}:
         raise InputError(f"{file} has more than one column named {min(repeated)}")
     is_plain = unquoted_tabs and separator == "\t"
-    quoting = csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL
     reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=not is_plain, strict=True
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+        skipinitialspace=not is_plain,
+        strict=True,
     )
     try:
         for cells in reader:

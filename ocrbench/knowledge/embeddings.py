@@ -58,7 +58,7 @@ class EmbeddingIndex:
 
     def _own_pooling(self) -> Pooling:
         """What a sentence-transformers model states, and otherwise CLS, as SapBERT is trained with."""
-        from transformers.utils import cached_file
+        from transformers.utils.hub import cached_file
 
         try:
             stated = cached_file(self._model.config.name_or_path, "1_Pooling/config.json")

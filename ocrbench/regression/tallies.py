@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ocrbench.downstream.propagation import count_fields
 from ocrbench.extractors import Extraction, Extractor, Passage
 from ocrbench.regression.baselines import Cell, CellName, Counts, total
+from ocrbench.scoring.measuring import VALUE_COLUMNS
 from ocrbench.scoring.scorecard import Row, Scorecard, group_rows
 from ocrbench.store import CONTROL, EngineRecord
 
@@ -57,5 +58,6 @@ def _counts(row: Row, extractor: Extractor) -> Counts:
         failed=int(row.status != "ok"),
         leaked=int(bool(row.leaks)),
     )
-    counts.update({f"{kind}_{outcome}": number for (kind, outcome), number in row.values.items()})
+    values = zip(VALUE_COLUMNS, row.values, strict=True)
+    counts.update({f"{kind}_{outcome}": number for (kind, outcome), number in values if number})
     return counts

@@ -8,7 +8,7 @@ from ocrbench.documents import Document, Span
 from ocrbench.reports.diffs import LONGEST_SHOWN, diff
 from ocrbench.reports.previews import preview_url
 from ocrbench.scoring.critical import follow_values
-from ocrbench.scoring.scorecard import Row, Scorecard, group_rows, leaks_of
+from ocrbench.scoring.scorecard import Row, Scorecard, group_rows, texts_of
 from ocrbench.store import CONTROL
 
 MOST_DOCUMENTS = 60
@@ -105,7 +105,7 @@ def _pane(row: Row) -> Pane:
         runs=diff(truth, result.text),
         shortened=max(len(truth), len(result.text)) > LONGEST_SHOWN,
         changes=list(_changes(truth, result.text))[:MOST_FINDINGS] if row.count("changed") else [],
-        leaks=(leaks_of(result, row.source.store) or [])[:MOST_FINDINGS] if row.leaks else [],
+        leaks=(texts_of(result, row.source.store).leaks() or [])[:MOST_FINDINGS] if row.leaks else [],
     )
 
 

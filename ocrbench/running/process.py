@@ -15,8 +15,6 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-import cloudpickle
-
 from ocrbench.running.worker import Failure, PageDone
 from ocrbench.store import Attempt
 
@@ -41,13 +39,13 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if show_output else subprocess.DEVNULL,
-            env=KEEP_MEMORY | dict(os.environ) | limits | {"TMPDIR": self._scratch},
+            env=os.environ | KEEP_MEMORY | limits | {"TMPDIR": self._scratch},
             start_new_session=True,
         )
         self.alive = True
 
-    def ask(self, request: object, timeout: float) -> Attempt | Failure | None:
-        """The worker's reply. If it hangs or dies, that is the failure, and it is no longer `alive`."""
+    def ask(self, request: bytes, timeout: float) -> Attempt | Failure | None:
+        """The reply to a pickled request. A hang or death is a failure, and leaves it not `alive`."""
         inbox, outbox = self._process.stdin, self._process.stdout
         assert inbox and outbox
         timed_out = threading.Event()
@@ -56,7 +54,7 @@ class WorkerProcess:
             timed_out.set()
             self.kill()
 
-        unsent: bytes | None = cloudpickle.dumps(request)
+        unsent: bytes | None = request
         while True:
             timer = threading.Timer(timeout, expire)
             timer.daemon = True

@@ -12,7 +12,10 @@ from ocrbench.hashing import digest
 from ocrbench.progress import progress_bar
 from ocrbench.readers import Reader
 from ocrbench.running.adapting import Adaptation, adapt_all
-from ocrbench.running.pool import EngineStopped, Job, Pool, PoolSettings
+from ocrbench.running.cluster import ClusterBackEnd
+from ocrbench.running.crew import EngineStopped
+from ocrbench.running.local import LocalBackEnd
+from ocrbench.running.pool import BackEnd, Job, PoolSettings, read_all
 from ocrbench.running.worker import Failure
 from ocrbench.store import Attempt, EngineRecord, Slot, Store
 
@@ -27,17 +30,22 @@ def start_engine(store: Store, reader: Reader, settings: PoolSettings) -> Iterat
     shots = "native" if reader.engine.takes_example else "adapter"
     record = EngineRecord(reader.label, reader.fingerprint, reader.details | {"shots": shots})
     store.put_engine(record)
-    with closing(Pool(reader, settings, store.folder)) as pool:
+    back_end: BackEnd = (
+        LocalBackEnd(reader, settings, store.folder)
+        if settings.scheduler is None
+        else ClusterBackEnd(reader, settings, settings.scheduler)
+    )
+    with closing(back_end):
         try:
-            yield Runner(store, reader, pool, settings.fresh)
+            yield Runner(store, reader, back_end, settings.fresh)
         except EngineStopped as error:
             store.put_engine(replace(record, stopped=str(error)))
     store.commit()
 
 
 class Runner:
-    def __init__(self, store: Store, reader: Reader, pool: Pool, fresh: bool) -> None:
-        self._store, self._reader, self._pool = store, reader, pool
+    def __init__(self, store: Store, reader: Reader, back_end: BackEnd, fresh: bool) -> None:
+        self._store, self._reader, self._back_end = store, reader, back_end
         self._fresh = fresh
 
     def read_regimes(self, regimes: Mapping[str, Sequence[Document]]) -> None:
@@ -95,11 +103,8 @@ class Runner:
         has_read = len(unread) < len(distinct)
         failures = 0
         try:
-            with (
-                closing(self._pool.run(unread)) as outcomes,
-                progress_bar(self._reader.label, len(unread)) as advance,
-            ):
-                for job, outcome in outcomes:
+            with progress_bar(self._reader.label, len(unread)) as advance:
+                for job, outcome in read_all(self._back_end, unread):
                     store.put_attempt(job.key, _stored(job, outcome))
                     store.commit()
                     advance()

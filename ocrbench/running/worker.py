@@ -10,8 +10,8 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,7 +22,7 @@ from ocrbench.errors import OcrbenchError, PageError
 from ocrbench.pages import MAX_PIXELS, Example, Page, decode_pages
 from ocrbench.plugin_files import import_file
 from ocrbench.readers import Reader
-from ocrbench.readings import Reading, join_pages, storable
+from ocrbench.readings import MAX_CHARACTERS, Reading, join_pages, storable
 from ocrbench.store import Attempt
 
 LONGEST_ERROR = 2_000
@@ -30,11 +30,13 @@ LONGEST_ERROR = 2_000
 
 @dataclass(frozen=True)
 class Load:
-    plugin_files: tuple[Path, ...]
+    plugin_files: dict[str, Path]
     search_path: list[str]
     pickled_reader: bytes
     """Unpickled only once the plugin files, which may define its classes, are imported."""
     threads: int
+    is_elsewhere: bool = False
+    """Whether this may be another machine than the host's, with other versions installed."""
 
 
 @dataclass(frozen=True)
@@ -109,11 +111,22 @@ def _listen(inbox: BinaryIO, requests: queue.Queue[bytes]) -> None:
 
 def _load(load: Load) -> Reader:
     sys.path[:] = load.search_path
-    for file in load.plugin_files:
-        import_file(file)
+    for name, file in load.plugin_files.items():
+        import_file(file, name)
     reader: Reader = pickle.loads(load.pickled_reader)
+    if load.is_elsewhere and (differences := list(_differences(reader.details, replace(reader).details))):
+        # Its readings would be stored under the host's fingerprint.
+        raise OcrbenchError(f"it is not the engine that the host has: {'; '.join(differences)}")
     reader.engine.load(load.threads)
     return reader
+
+
+def _differences(hosts: object, own: object, name: str = "") -> Iterator[str]:
+    if isinstance(hosts, dict) and isinstance(own, dict):
+        for key in hosts | own:
+            yield from _differences(hosts.get(key), own.get(key), key)
+    elif hosts != own:
+        yield f"{name} is {own} here and {hosts} on the host"
 
 
 def _practice_page() -> Page:
@@ -131,7 +144,7 @@ def _read(reader: Reader, request: Read, page_done: Callable[[], None]) -> Attem
         except PageError as error:
             raise PageError(f"has an exemplar that {error}") from error
     readings: list[Reading] = []
-    seconds = 0.0
+    seconds, length = 0.0, 0
     for page in decode_pages(request.scan):
         if readings:
             page_done()
@@ -139,4 +152,6 @@ def _read(reader: Reader, request: Read, page_done: Callable[[], None]) -> Attem
         start = time.perf_counter()
         readings.append(reader.read(shown, example))
         seconds += time.perf_counter() - start
+        if (length := length + len(readings[-1].text)) > MAX_CHARACTERS:
+            raise OcrbenchError(f"the reading is longer than the limit of {MAX_CHARACTERS:,} characters")
     return Attempt(join_pages(readings), seconds, len(readings))

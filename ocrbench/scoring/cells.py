@@ -1,13 +1,14 @@
 """The figures for a group of rows: one line of `summary.json`."""
 
 import statistics
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from ocrbench.intervals import Interval, ratio_interval
 from ocrbench.readings import CUT_OFF, LOOPING, total_usage
+from ocrbench.scoring.critical import OUTCOMES
+from ocrbench.scoring.measuring import VALUE_COLUMNS
 from ocrbench.scoring.scorecard import Row
 from ocrbench.scoring.text import Score, rate
 
@@ -38,8 +39,9 @@ def score_figures(score: Score) -> Figures:
 
 
 def value_figures(rows: Sequence[Row]) -> Figures:
-    outcomes = ("kept", "changed", "lost", "invented")
-    counts = {f"critical_{outcome}": sum(row.count(outcome) for row in rows) for outcome in outcomes}
+    counts = {f"critical_{outcome}": 0 for outcome in OUTCOMES}
+    for (_, outcome), number in _value_counts(rows):
+        counts[f"critical_{outcome}"] += number
     total = sum(counts.values()) - counts["critical_invented"]
     return {"critical_total": total, **counts, "critical_detached": sum(row.detached for row in rows)}
 
@@ -74,10 +76,12 @@ def cell_figures(rows: Sequence[Row]) -> Figures:
 
 
 def _by_kind(rows: Sequence[Row]) -> dict[str, dict[str, int]]:
-    total: Counter[tuple[str, str]] = Counter()
-    for row in rows:
-        total.update(row.values)
     kinds: dict[str, dict[str, int]] = {}
-    for (kind, outcome), number in sorted(total.items()):
-        kinds.setdefault(kind, dict.fromkeys(("kept", "changed", "lost", "invented"), 0))[outcome] = number
+    for (kind, outcome), number in sorted(_value_counts(rows)):
+        kinds.setdefault(kind, dict.fromkeys(OUTCOMES, 0))[outcome] = number
     return kinds
+
+
+def _value_counts(rows: Sequence[Row]) -> list[tuple[tuple[str, str], int]]:
+    sums = rows[0].values if len(rows) == 1 else map(sum, zip(*(row.values for row in rows), strict=True))
+    return [(column, number) for column, number in zip(VALUE_COLUMNS, sums, strict=False) if number]

@@ -14,6 +14,7 @@ from ocrbench.documents import Span
 from ocrbench.values import Kind, Value, find_values, is_possible_date, value_key
 
 Outcome = Literal["kept", "lost", "changed", "invented"]
+OUTCOMES: tuple[Outcome, ...] = ("kept", "changed", "lost", "invented")
 
 _QUANTITIES = ("dose", "lab")
 # These say nothing without the words beside them.

@@ -1,9 +1,10 @@
 """The counts of every result of a run. It keeps no reading's text: that stays in the store."""
 
-from collections import Counter, defaultdict
+import sys
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from itertools import tee
 from typing import NamedTuple, Self, TypeVar
 
 from ocrbench.defaults import STRICT
@@ -11,9 +12,8 @@ from ocrbench.documents import REGIMES, Document
 from ocrbench.errors import InputError
 from ocrbench.hashing import digest
 from ocrbench.readings import Usage
-from ocrbench.scoring.critical import follow_values
-from ocrbench.scoring.leaks import leaked_values
-from ocrbench.scoring.text import SCORING_VERSION, Score, score
+from ocrbench.scoring.measuring import VALUE_COLUMNS, Texts, measure_all
+from ocrbench.scoring.text import SCORING_VERSION, Score
 from ocrbench.store import CONTROL, Attempt, EngineRecord, Result, Store
 
 SHORTEST_UNGUESSABLE = 80
@@ -36,8 +36,8 @@ class Row:
     variant: str
     status: str
     score: Score
-    values: Counter[tuple[str, str]]
-    """Critical values by kind and outcome."""
+    values: tuple[int, ...]
+    """The count of critical values in each of `VALUE_COLUMNS`."""
     detached: int
     leaks: int | None
     seconds: float | None
@@ -61,7 +61,9 @@ class Row:
         return digest(document.doc_id if guessable else page_hash, document.truth.split())[:20]
 
     def count(self, outcome: str) -> int:
-        return sum(number for (_, found), number in self.values.items() if found == outcome)
+        return sum(
+            count for count, (_, its) in zip(self.values, VALUE_COLUMNS, strict=True) if its == outcome
+        )
 
     def result(self) -> Result:
         wanted = self.source.label, self.regime, self.variant
@@ -76,13 +78,10 @@ def group_rows(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row
     return dict(groups)
 
 
-def leaks_of(result: Result, store: Store) -> list[str] | None:
-    """The exemplar's values that a 1-shot result holds. None in 0-shot."""
+def texts_of(result: Result, store: Store) -> Texts:
     exemplar = result.document.exemplar_id(result.regime)
-    if exemplar is None:
-        return None
-    truths = result.document.truth, store.documents[exemplar].truth
-    return leaked_values(result.text, *truths, result.zero_shot_text)
+    exemplar_truth = store.documents[exemplar].truth if exemplar else None
+    return Texts(result.document.truth, result.text, exemplar_truth, result.zero_shot_text)
 
 
 @dataclass(frozen=True)
@@ -125,28 +124,21 @@ class Scorecard:
         return sorted(found, key=lambda name: name.casefold() != "normal")
 
 
-@lru_cache(maxsize=32)  # a document's results come together, and its regimes often agree
-def _measure(truth: str, text: str, profile: str) -> tuple[Score, Counter[tuple[str, str]], int]:
-    outcomes = follow_values(truth, text)
-    values = Counter[tuple[str, str]]((value.kind, value.outcome) for value in outcomes)
-    return score(truth, text, profile), values, sum(value.detached for value in outcomes)
-
-
 def _rows(store: Store, results: Iterable[Result], profile: str, sources: dict[str, Source]) -> Iterable[Row]:
-    for result in results:
-        attempt, truth = result.attempt or Attempt(), result.document.truth
-        text_score, values, detached = _measure(truth, result.text, profile)
-        leaks = leaks_of(result, store)
+    results, ahead = tee(results)
+    measured = measure_all((texts_of(result, store) for result in ahead), profile)
+    for measures, result in zip(measured, results, strict=True):
+        attempt = result.attempt or Attempt()
         yield Row(
             document=result.document,
-            engine=result.engine,
-            regime=result.regime,
+            engine=sys.intern(result.engine),
+            regime=sys.intern(result.regime),
             variant=result.variant,
             status=result.status,
-            score=text_score,
-            values=values,
-            detached=detached,
-            leaks=None if leaks is None else len(leaks),
+            score=measures.score,
+            values=measures.values,
+            detached=measures.detached,
+            leaks=measures.leaks,
             seconds=attempt.seconds,
             pages=attempt.pages,
             flags=attempt.reading.flags,

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from ocrbench.training.loop import UNSCORED
 

@@ -13,6 +13,7 @@ from ocrbench.errors import InputError
 from ocrbench.readers import EngineLike, Reader, create_readers
 from ocrbench.registry import Registry
 from ocrbench.run_folder import DEFAULT_PARENT, PathLike, write_run
+from ocrbench.running.cluster import require_reachable
 from ocrbench.running.enrolment import enrol
 from ocrbench.running.given_texts import GIVEN, store_control, store_predictions
 from ocrbench.running.pool import PoolSettings
@@ -34,6 +35,7 @@ def run(
     subsets: str | Sequence[str] = (),
     limit: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     timeout: float = PAGE_TIMEOUT,
     plugins: Iterable[PathLike] = (),
     profile: str = STRICT,
@@ -44,11 +46,13 @@ def run(
     """Have each engine read the dataset, and score it. What `out` holds is read again only if `fresh`.
 
     An engine is a spec such as `"tesseract:psm=6"`, an `Engine`, or a callable from a `Page` to text.
+    `scheduler` is the address of a Dask cluster to read on.
     """
     word_splitter(profile)
     registry = Registry.discover(plugins)
-    settings = PoolSettings(workers, timeout, registry.plugin_files, verbose, fresh)
+    settings = PoolSettings(workers, timeout, registry.plugin_files, verbose, fresh, scheduler)
     readers = create_readers(engines, registry)
+    require_reachable(scheduler)
     opened = open_dataset(dataset, registry)
     members = select_regimes(select_documents(opened, subsets, limit), regimes)
     with write_run(out or default_folder(opened)) as store:

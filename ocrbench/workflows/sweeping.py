@@ -12,6 +12,7 @@ from ocrbench.errors import InputError
 from ocrbench.readers import EngineLike, create_readers
 from ocrbench.registry import Registry
 from ocrbench.run_folder import PathLike, write_run
+from ocrbench.running.cluster import require_reachable
 from ocrbench.running.enrolment import enrol
 from ocrbench.running.pool import PoolSettings
 from ocrbench.running.runner import start_engine
@@ -30,6 +31,7 @@ def sweep(
     subsets: str | Sequence[str] = (),
     limit: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     timeout: float = PAGE_TIMEOUT,
     plugins: Iterable[PathLike] = (),
     profile: str = STRICT,
@@ -44,7 +46,7 @@ def sweep(
     if not 0 < threshold < 1:
         raise InputError("the threshold is a WER between 0 and 1, such as 0.1")
     registry = Registry.discover(plugins)
-    settings = PoolSettings(workers, timeout, registry.plugin_files, verbose)
+    settings = PoolSettings(workers, timeout, registry.plugin_files, verbose, scheduler=scheduler)
     readers = create_readers(engines, registry)
     sweeps: dict[str, dict[str, Any]] = {}
     variants: dict[str, Filter] = {}
@@ -54,6 +56,7 @@ def sweep(
             raise InputError(f"{name} is named twice: list its levels in one spec, with commas")
         sweeps[name] = plan | {"threshold": threshold}
         variants |= steps
+    require_reachable(scheduler)
     opened = open_dataset(dataset, registry)
     documents = select_documents(opened, subsets, limit)
     with write_run(out or default_folder(opened, "-sweep")) as store:

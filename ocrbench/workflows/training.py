@@ -178,7 +178,7 @@ def _list_documents(file: Path, documents: Sequence[Document], task: Task) -> No
     with writing(file) as stream:
         for one, scan in zip(documents, scans, strict=True):
             row = {"doc_id": one.doc_id, "image": scan, "subset": one.subset, "ground_truth": one.truth}
-            row |= {"labels_json": one.labels and json.dumps(asdict(one.labels)), **one.metadata}
+            row |= {"labels_json": json.dumps(asdict(one.labels or Labels())), **one.metadata}
             stream.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
 
 

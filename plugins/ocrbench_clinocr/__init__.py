@@ -1,8 +1,9 @@
 """ClinOCR-Bench's release (Hsu, Zhou and Roberts), as its zip or unzipped."""
 
 import zipfile
+from collections.abc import Iterable
 from importlib.resources.abc import Traversable
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import ocrbench
 
@@ -23,6 +24,8 @@ class ClinOcrRelease(ocrbench.DatasetSource):
         root = _release_root(path)
         if root is None:
             raise ocrbench.InputError(f"{location} has no {LOOKUP}")
+        if isinstance(root, zipfile.Path):
+            _refuse_escapes(root.root.namelist(), location)
         documents, problems = [], []
         for line, row in ocrbench.read_table(root / LOOKUP, ["subset"]):
             try:
@@ -32,6 +35,13 @@ class ClinOcrRelease(ocrbench.DatasetSource):
             except KeyError as column:
                 raise ocrbench.InputError(f"{LOOKUP}, line {line}: no column {column}") from None
         return ocrbench.Dataset(path.stem if path.is_file() else path.name, tuple(documents), tuple(problems))
+
+
+def _refuse_escapes(members: Iterable[str], location: str) -> None:
+    """Nothing is ever unpacked, but no honest release has such a name."""
+    for name in members:
+        if (path := PureWindowsPath(name)).anchor or ".." in path.parts:
+            raise ocrbench.InputError(f"{location} has a file that points outside the archive: {name}")
 
 
 def _release_root(path: Path) -> Traversable | None:

@@ -16,6 +16,7 @@ class DocTr(ocrbench.Engine):
     """docTR, on a GPU where there is one. It downloads its weights unless you name their folder."""
 
     name = "doctr"
+    uses_gpu = True
     libraries = ("python-doctr", "torch", "torchvision")
 
     class Options(ocrbench.Options):

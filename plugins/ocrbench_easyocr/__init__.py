@@ -9,6 +9,7 @@ class EasyOcr(ocrbench.Engine):
     """EasyOCR, on a GPU where there is one. It downloads its weights unless you name their folder."""
 
     name = "easyocr"
+    uses_gpu = True
     libraries = ("easyocr", "torch", "torchvision")
 
     class Options(ocrbench.Options):

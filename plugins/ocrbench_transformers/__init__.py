@@ -14,6 +14,7 @@ class Transformers(ocrbench.Engine):
     """A vision-language model from the Hugging Face Hub or a folder, run on this machine."""
 
     name = "transformers"
+    uses_gpu = True
     libraries = ("transformers", "torch")
     takes_example = True
 
