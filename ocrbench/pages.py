@@ -23,6 +23,8 @@ SCAN_SUFFIXES = frozenset(
 MAX_PIXELS = 150_000_000
 MAX_PAGES = 2_000
 PDF_DPI = 300
+# Photo-to-PDF tools write one pixel per point: a sheet of a metre or more that gains nothing at 300 dpi.
+LONGEST_PDF_SIDE = 6_000
 # Below this a stated resolution is an aspect ratio or a placeholder.
 LEAST_REAL_DPI = 30
 
@@ -67,12 +69,15 @@ class Example:
     truth: str
 
 
-def decode_pages(data: bytes) -> Iterator[Page]:
-    """The pages of an image file or PDF, one at a time. Raises PageError."""
+def decode_pages(data: bytes, *, preview_side: int | None = None) -> Iterator[Page]:
+    """The pages of an image file or PDF, one at a time. Raises PageError.
+
+    With `preview_side` they may come smaller, and sooner, with their longer side at least that many pixels.
+    """
     if not data:
         raise PageError("is empty")
     with _as_page_error():
-        yield from _pdf_pages(data) if b"%PDF-" in data[:1024] else _image_pages(data)
+        yield from (_pdf_pages if b"%PDF-" in data[:1024] else _image_pages)(data, preview_side)
 
 
 @contextmanager
@@ -101,24 +106,18 @@ def _check_size(width: int, height: int) -> None:
         raise PageError(f"has a page of {width} x {height} pixels; the limit is {MAX_PIXELS:,}")
 
 
-def _pdf_pages(data: bytes) -> Iterator[Page]:
+def _pdf_pages(data: bytes, preview_side: int | None) -> Iterator[Page]:
     import pypdfium2
 
     with pypdfium2.PdfDocument(data) as pdf:
         pdf.init_forms()  # or values typed into a form are not drawn
         _check_count(len(pdf))
         for page in pdf:
-            dpi = _rendering_dpi(*page.get_size())
+            dpi = min(PDF_DPI, (preview_side or LONGEST_PDF_SIDE) * 72 / max(page.get_size()))
             yield Page(page.render(scale=dpi / 72).to_pil().convert("RGB"), dpi)
 
 
-def _rendering_dpi(width_points: float, height_points: float) -> float:
-    # Photo-to-PDF tools write one pixel per point: a sheet of a metre or more that gains nothing at 300 dpi.
-    longest_pixels = 6_000
-    return min(PDF_DPI, longest_pixels * 72 / max(width_points, height_points))
-
-
-def _image_pages(data: bytes) -> Iterator[Page]:
+def _image_pages(data: bytes, preview_side: int | None) -> Iterator[Page]:
     if data[4:8] == b"ftyp":
         import pillow_heif
 
@@ -133,6 +132,8 @@ def _image_pages(data: bytes) -> Iterator[Page]:
         if index and file.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:
             continue  # a thumbnail
         _check_size(*file.size)
+        if preview_side:
+            file.draft(None, (max(1, preview_side * file.width // max(file.size)), 1))
         yield _page(file, data)
 
 

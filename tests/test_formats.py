@@ -87,3 +87,20 @@ def test_an_ambiguous_table_names_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_text(content)
     with pytest.raises(ocrbench.InputError, match=cause):
         list(ocrbench.read_table(tmp_path / name, ["doc_id"]))
+
+
+def test_labels_take_any_letter_case_and_keep_numbers_as_text():
+    text = '{"Pairs": [{"Key": "Dose", "value": 2.50}],'
+    text += '"Mentions": [{"start": 0, "end": 4.0, "code": 386661006}]}'
+    assert ocrbench.parse_labels(text, "Dose 2.50", "labels") == ocrbench.Labels(
+        (ocrbench.Pair("Dose", "2.50"),), (ocrbench.Mention(0, 4, "386661006"),)
+    )
+
+
+def test_a_table_of_many_blocks_is_read_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("ocrbench.formats.texts.LINES_BLOCK", 7)
+    (tmp_path / "read.csv").write_bytes(
+        'doc_id,text\r\n007,"crème\r\nbrûlée"\r\nNA,€\r\n'.encode("utf-8-sig")
+    )
+    rows = [row for _, row in ocrbench.read_table(tmp_path / "read.csv", ["doc_id"])]
+    assert rows == [{"doc_id": "007", "text": "crème\r\nbrûlée"}, {"doc_id": "NA", "text": "€"}]

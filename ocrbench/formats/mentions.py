@@ -59,6 +59,7 @@ def read_mention_table(file: Path) -> list[Listed]:
         if absent := [column for column in COLUMNS[:-1] if column not in row]:
             raise InputError(f"{file}, line {line}: no {absent[0]}")
         name, label, start, end = (row[column].strip() for column in COLUMNS[:4])
+        start, end = start.removesuffix(".0"), end.removesuffix(".0")  # as a data frame writes them
         if not (start.isdecimal() and end.isdecimal()):
             raise InputError(f"{file}, line {line}: start_span and end_span must be whole numbers")
         mentions.append(

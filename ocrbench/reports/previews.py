@@ -36,7 +36,8 @@ def preview_url(store: Store, document: Document) -> str | None:
 
 def _draw(data: bytes) -> bytes:
     pages = []
-    for page in islice(decode_pages(data), MOST_PAGES):
+    # A JPEG decodes several times faster at half its size, which may fall a little short.
+    for page in islice(decode_pages(data, preview_side=LONGEST_SIDE * 3 // 4), MOST_PAGES):
         page.image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BOX)
         pages.append(page.image.copy())
     sheet = Image.new("RGB", (max(page.width for page in pages), sum(page.height for page in pages)), "white")

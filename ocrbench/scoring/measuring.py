@@ -15,7 +15,7 @@ BATCH_CHARACTERS = 1_000_000
 # Starting the processes costs as much as counting this many batches.
 BATCHES_WORTH_PROCESSES = 8
 # More would only wait for the store.
-MOST_PROCESSES = 6
+MOST_PROCESSES = 4
 
 VALUE_COLUMNS = [(kind, outcome) for outcome in OUTCOMES for kind in KINDS]
 _COLUMN_OF = {column: index for index, column in enumerate(VALUE_COLUMNS)}

@@ -46,7 +46,11 @@ class Tesserocr(ocrbench.Engine):
         )
 
     def read(self, page: ocrbench.Page, example: ocrbench.Example | None = None) -> ocrbench.Reading:
-        self._api.SetImageFile(page.path)
+        # The host's pixels: a file would be decoded a second time.
+        image, depth = page.image, len(page.image.getbands())
+        self._api.SetImageBytes(image.tobytes(), image.width, image.height, depth, depth * image.width)
+        if page.dpi:
+            self._api.SetSourceResolution(round(page.dpi))
         return ocrbench.Reading(self._api.GetUTF8Text(), lines_from_tsv(self._api.GetTSVText(0)))
 
 
