@@ -77,7 +77,8 @@ def summarise_task(
                 results.append(follow(about, result.text, found))
     results = [result for result in results if (result.extractor, result.engine) not in pending]
     groups = defaultdict(list)
-    for one in sorted(results, key=lambda one: REGIMES.index(one.regime)):
+    variants = ["", *(variant for sweep in store.note("sweeps", {}).values() for variant in sweep["levels"])]
+    for one in sorted(results, key=lambda one: (REGIMES.index(one.regime), variants.index(one.variant))):
         for subset in (one.subset,) if one.variant else (ALL_SUBSETS, one.subset):
             groups[one.extractor, one.engine, one.regime, subset, one.basis].append(one)
     rows = [_heading(key, group) | figures(group) for key, group in groups.items()]
@@ -87,6 +88,7 @@ def summarise_task(
 def _heading(key: tuple[str, ...], results: Sequence[TaskResult]) -> Row:
     return {
         **dict(zip(("extractor", "engine", "regime", "subset", "basis"), key, strict=True)),
+        "degraded": bool(results[0].variant),
         "documents": len(results),
         "failed": sum(result.reading_failed for result in results),
         "extractor_failed": sum(result.failed_on_reading for result in results),

@@ -22,7 +22,7 @@ def failures(row: Figures) -> str:
 
 def task_blocks(summary: Figures) -> Iterator[Block]:
     for task, blocks in (("fields", _field_blocks), ("symptoms", _symptom_blocks)):
-        yield from blocks([row for row in summary[task] if row["subset"] == ALL_SUBSETS])
+        yield from blocks([row for row in summary[task] if row["subset"] == ALL_SUBSETS or row["degraded"]])
 
 
 def _symptom_blocks(overall: Sequence[Figures]) -> Iterator[Block]:
@@ -76,4 +76,7 @@ def _field_blocks(overall: Sequence[Figures]) -> Iterator[Block]:
 
 def _cells(row: Figures, *figures: str) -> list[str]:
     extractor = f"{row['extractor']} (keys given)" if row.get("keys_given") else row["extractor"]
-    return [extractor, system_name(row["engine"], row["regime"]), *figures, failures(row)]
+    read_by = (
+        f"{row['engine']}, {row['subset']}" if row["degraded"] else system_name(row["engine"], row["regime"])
+    )
+    return [extractor, read_by, *figures, failures(row)]
