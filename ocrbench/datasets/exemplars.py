@@ -1,11 +1,11 @@
 """ClinOCR-Bench's rule for exemplars, for any dataset that has templates."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ocrbench.documents import Document
+from ocrbench.grouping import grouped
 
 
 def natural_key(text: str | None) -> list[str | int]:
@@ -13,13 +13,6 @@ def natural_key(text: str | None) -> list[str | int]:
     return [
         int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d{1,99})", text or ""))
     ]
-
-
-def grouped(documents: Iterable[Document], key: Callable[[Document], str]) -> dict[str, list[Document]]:
-    groups = defaultdict(list)
-    for document in documents:
-        groups[key(document)].append(document)
-    return dict(groups)
 
 
 def by_template(documents: Iterable[Document]) -> list[list[Document]]:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import TypeVar
 
-from ocrbench.datasets.exemplars import by_template, grouped
+from ocrbench.datasets.exemplars import by_template
 from ocrbench.documents import REGIMES, ZERO_SHOT, Dataset, Document
 from ocrbench.errors import InputError
+from ocrbench.grouping import grouped
 from ocrbench.hashing import digest
 from ocrbench.specs import one_or_many
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from ocrbench.documents import NO_CODE
 from ocrbench.formats.mentions import Listed
+from ocrbench.rates import rate
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +31,10 @@ class MentionCounts:
     def rates(self) -> dict[str, float | None]:
         rates: dict[str, float | None] = {}
         for name, matched in (("strict", self.strict), ("overlap", self.overlapping)):
-            rates[f"{name}_precision"] = _share(matched, self.predicted)
-            rates[f"{name}_recall"] = _share(matched, self.gold)
-            rates[f"{name}_f1"] = _share(2 * matched, self.gold + self.predicted)
-        return rates | {"linking_accuracy": _share(self.linked, self.coded)}
+            rates[f"{name}_precision"] = rate(matched, self.predicted)
+            rates[f"{name}_recall"] = rate(matched, self.gold)
+            rates[f"{name}_f1"] = rate(2 * matched, self.gold + self.predicted)
+        return rates | {"linking_accuracy": rate(self.linked, self.coded)}
 
 
 def score_mentions(predicted: Iterable[Listed], gold: Iterable[Listed]) -> MentionCounts:
@@ -71,7 +72,3 @@ def _overlapping(predicted: list[Listed], gold: list[Listed]) -> int:
                 del unmatched[index]
                 break
     return len(predicted) - len(unmatched)
-
-
-def _share(part: int, whole: int) -> float | None:
-    return part / whole if whole else None

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from ocrbench.downstream.propagation import count_fields
 from ocrbench.extractors import Extraction, Extractor, Passage
+from ocrbench.grouping import grouped
 from ocrbench.regression.baselines import Cell, CellName, Counts, total
 from ocrbench.scoring.measuring import VALUE_COLUMNS
-from ocrbench.scoring.scorecard import Row, Scorecard, group_rows
+from ocrbench.scoring.scorecard import Row, Scorecard
 from ocrbench.store import CONTROL, EngineRecord
 
 
@@ -24,10 +25,10 @@ def tally(card: Scorecard, extractor: Extractor) -> dict[CellName, Tally]:
     extractor.load()
     gated = (row for row in card.rows if row.engine != CONTROL)
     tallies = {}
-    for name, rows in group_rows(
+    for name, rows in grouped(
         gated, lambda row: CellName(row.engine, row.regime, row.document.subset)
     ).items():
-        by_page = group_rows(rows, lambda row: row.content_hash)
+        by_page = grouped(rows, lambda row: row.content_hash)
         pages = {key: total(_counts(row, extractor) for row in copies) for key, copies in by_page.items()}
         cell = Cell(*name, _versions(card.engines[name.engine]), pages)
         tallies[name] = Tally(cell, {key: copies[0] for key, copies in by_page.items()})

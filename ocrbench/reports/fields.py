@@ -1,11 +1,11 @@
 """The report's section on extracted fields. Its size does not grow with the number of documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ocrbench.documents import ALL_SUBSETS
 from ocrbench.downstream.estimates import Trend, f1_gap_interval, trend
@@ -13,6 +13,7 @@ from ocrbench.downstream.field_summary import FieldResult
 from ocrbench.downstream.propagation import CAUSES
 from ocrbench.downstream.results import TaskSummary
 from ocrbench.downstream.tasks import TaskCounts
+from ocrbench.grouping import grouped
 from ocrbench.intervals import Interval
 from ocrbench.reports.charts import COLOURS, Plot, Point, Series
 from ocrbench.reports.task_grids import TaskGrid, task_grids
@@ -26,8 +27,6 @@ MOST_REVERSALS = 10
 MOST_DOTS = 8
 LONGEST_KEY = 60
 NEUTRAL_COLOUR = COLOURS - 1
-
-K = TypeVar("K", bound=Hashable)
 
 
 class Scored(NamedTuple):
@@ -116,7 +115,7 @@ def _extractor_view(card: Scorecard, table: TaskGrid, scored: list[Scored], with
             for one in own
             if one.row.score.cer is not None and one.fields.fields
         ]
-        for engine, own in _grouped(scored, lambda one: one.row.engine).items()
+        for engine, own in grouped(scored, lambda one: one.row.engine).items()
     }
     line = trend([dot for own in dots.values() for dot in own])
     y_label = "loss of F1" if first.is_labelled else "disagreement"
@@ -132,13 +131,6 @@ def _extractor_view(card: Scorecard, table: TaskGrid, scored: list[Scored], with
         ],
         compares_engines=len(dots) > 1,
     )
-
-
-def _grouped(scored: Iterable[Scored], key: Callable[[Scored], K]) -> dict[K, list[Scored]]:
-    groups = defaultdict(list)
-    for one in scored:
-        groups[key(one)].append(one)
-    return groups
 
 
 def _loss(result: FieldResult) -> float:
@@ -188,13 +180,13 @@ def _fragile(scored: Sequence[Scored]) -> list[Fragile]:
 
 def _reversals(scored: Sequence[Scored]) -> Iterator[Reversal]:
     main = [one for one in scored if not one.row.variant]
-    scopes = _grouped(main, lambda one: (ALL_SUBSETS, one.row.regime))
+    scopes = grouped(main, lambda one: (ALL_SUBSETS, one.row.regime))
     if len({one.fields.subset for one in main}) > 1:
-        scopes |= _grouped(main, lambda one: (one.fields.subset, one.row.regime))
+        scopes |= grouped(main, lambda one: (one.fields.subset, one.row.regime))
     for (subset, regime), members in scopes.items():
         engines = {
             engine: {one.fields.doc_id: one for one in own}
-            for engine, own in _grouped(members, lambda one: one.row.engine).items()
+            for engine, own in grouped(members, lambda one: one.row.engine).items()
         }
         for by_cer, by_fields in permutations(engines, 2):
             shared = [name for name in engines[by_cer] if name in engines[by_fields]]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ocrbench.alignment.confusions import confusions
+from ocrbench.grouping import grouped
 from ocrbench.reports.charts import histogram
 from ocrbench.reports.viewer import worst_first
-from ocrbench.scoring.scorecard import Row, Scorecard, group_rows
+from ocrbench.scoring.scorecard import Row, Scorecard
 from ocrbench.store import CONTROL
 
 MOST_SAMPLED = 100
@@ -27,7 +28,7 @@ class Detail:
 
 def subset_details(card: Scorecard, subsets: Sequence[str], with_text: bool) -> dict[str, list[Detail]]:
     details: dict[str, list[Detail]] = {subset: [] for subset in subsets}
-    cells = group_rows(card.rows, lambda row: (row.document.subset, row.engine, row.regime))
+    cells = grouped(card.rows, lambda row: (row.document.subset, row.engine, row.regime))
     for (subset, engine, regime), rows in cells.items():
         if subset not in details or engine == CONTROL:
             continue

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ocrbench.documents import ALL_SUBSETS
 from ocrbench.downstream.results import TaskResult
+from ocrbench.grouping import grouped
 from ocrbench.reports.brief import MOST_SUBSETS, Figures
 from ocrbench.reports.task_tables import failures
 from ocrbench.scoring.scorecard import Scorecard
@@ -36,10 +37,9 @@ def task_grids(
         row.source.label: row.engine for row in [*card.rows, *card.degraded] if row.source.store is store
     }
     order = list(card.engines)
-    groups = defaultdict(list)
-    for row in rows:
-        if row["engine"] in shown:
-            groups[row["extractor"], row["basis"]].append(row)
+    groups = grouped(
+        (row for row in rows if row["engine"] in shown), lambda row: (row["extractor"], row["basis"])
+    )
     for (extractor, basis), own in groups.items():
         cells: dict[tuple[str, str], dict[str, Figures]] = defaultdict(dict)
         for row in sorted(own, key=lambda row: order.index(shown[row["engine"]])):

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from ocrbench.datasets.selection import interleave
 from ocrbench.documents import Document, Span
+from ocrbench.grouping import grouped
 from ocrbench.reports.diffs import LONGEST_SHOWN, diff
 from ocrbench.reports.previews import preview_url
 from ocrbench.scoring.critical import follow_values
-from ocrbench.scoring.scorecard import Row, Scorecard, group_rows, texts_of
+from ocrbench.scoring.scorecard import Row, Scorecard, texts_of
 from ocrbench.store import CONTROL
 
 MOST_DOCUMENTS = 60
@@ -53,7 +54,7 @@ def worst_first(rows: Sequence[Row]) -> list[Row]:
 def document_views(card: Scorecard, doc_ids: Sequence[str] | None = None) -> dict[str, View]:
     """Of the first of `doc_ids` or, by default, of the most telling documents."""
     rows = [row for row in card.rows if row.engine != CONTROL]
-    by_document = group_rows(rows, lambda row: row.document.doc_id)
+    by_document = grouped(rows, lambda row: row.document.doc_id)
     views: dict[str, View] = {}
     size = 0
     for doc_id in (_most_telling(rows) if doc_ids is None else doc_ids)[:MOST_DOCUMENTS]:
@@ -78,7 +79,7 @@ def least_visible_changes(views: Iterable[View]) -> list[tuple[Row, Change]]:
 
 def _most_telling(rows: Sequence[Row]) -> list[str]:
     """In turn: the worst of each engine on each subset, twice over, then a leak and a silent change."""
-    cells = group_rows(rows, lambda row: (row.document.subset, row.engine, row.regime)).values()
+    cells = grouped(rows, lambda row: (row.document.subset, row.engine, row.regime)).values()
     worst = _distinct(interleave(worst_first(cell)[:MOST_DOCUMENTS] for cell in cells))
     leaks = _distinct(sorted((row for row in rows if row.leaks), key=lambda row: -(row.leaks or 0)))
     # Changes in a reading that is otherwise good are those that nobody would notice.

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from ocrbench.intervals import Interval, ratio_interval
+from ocrbench.rates import rate
 from ocrbench.readings import CUT_OFF, LOOPING, total_usage
 from ocrbench.scoring.critical import OUTCOMES
 from ocrbench.scoring.measuring import VALUE_COLUMNS
 from ocrbench.scoring.scorecard import Row
-from ocrbench.scoring.text import Score, rate
+from ocrbench.scoring.text import Score
 
 Figures = dict[str, Any]
 

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ocrbench.grouping import grouped
 from ocrbench.intervals import ratio_interval
+from ocrbench.rates import rate
 from ocrbench.scoring.cells import Figures, counts_of, rate_interval, seconds_per_page
-from ocrbench.scoring.scorecard import Row, group_rows
-from ocrbench.scoring.text import Score, rate
+from ocrbench.scoring.scorecard import Row
+from ocrbench.scoring.text import Score
 from ocrbench.store import EngineRecord
 
 # Longer "words" than this, on average, mean a script without spaces, where WER says little.
@@ -34,7 +36,7 @@ def _on_shared_documents(by_engine: Mapping[str, Sequence[Row]]) -> dict[str, li
 
 def verdict(rows: Sequence[Row]) -> Figures | None:
     """Which engine leads on the documents that all have read, and whether it is clear of every rival."""
-    by_engine = _on_shared_documents(group_rows(rows, lambda row: row.engine)) if rows else {}
+    by_engine = _on_shared_documents(grouped(rows, lambda row: row.engine)) if rows else {}
     total = Score.total(row.score for row in next(iter(by_engine.values()), ()))
     if len(by_engine) < 2 or not total.ref_words:
         return None
@@ -84,7 +86,7 @@ def loss_against(rows: Sequence[Row], normal: Sequence[Row]) -> Figures:
 
 def filter_effects(rows: Sequence[Row], engines: Mapping[str, EngineRecord]) -> Iterator[Figures]:
     """For each engine that ran both with filters and without: the change in WER and in time."""
-    by_engine = group_rows(rows, lambda row: row.engine)
+    by_engine = grouped(rows, lambda row: row.engine)
 
     def bare(label: str) -> dict[str, Any]:
         return engines[label].details | {"filters": []}

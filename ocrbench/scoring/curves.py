@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from ocrbench.grouping import grouped
 from ocrbench.scoring.cells import Figures, rate_figures
-from ocrbench.scoring.scorecard import Row, group_rows
+from ocrbench.scoring.scorecard import Row
 
 
 def sweep_curves(degraded: Sequence[Row]) -> Iterator[Figures]:
-    for (source, engine), rows in group_rows(degraded, lambda row: (row.source, row.engine)).items():
-        by_variant = group_rows(rows, lambda row: row.variant)
+    for (source, engine), rows in grouped(degraded, lambda row: (row.source, row.engine)).items():
+        by_variant = grouped(rows, lambda row: row.variant)
         for name, sweep in source.store.note("sweeps", {}).items():
             levels = {variant: level for variant, level in sweep["levels"].items() if variant in by_variant}
             if not levels or "" not in by_variant:

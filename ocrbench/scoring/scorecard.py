@@ -1,11 +1,10 @@
 """The counts of every result of a run. It keeps no reading's text: that stays in the store."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import tee
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 from ocrbench.defaults import STRICT
 from ocrbench.documents import REGIMES, Document
@@ -17,8 +16,6 @@ from ocrbench.scoring.text import SCORING_VERSION, Score
 from ocrbench.store import CONTROL, Attempt, EngineRecord, Result, Store
 
 SHORTEST_UNGUESSABLE = 80
-
-K = TypeVar("K", bound=Hashable)
 
 
 class Source(NamedTuple):
@@ -69,13 +66,6 @@ class Row:
         wanted = self.source.label, self.regime, self.variant
         results = self.source.store.results(self.document.doc_id)
         return next(each for each in results if (each.engine, each.regime, each.variant) == wanted)
-
-
-def group_rows(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return dict(groups)
 
 
 def texts_of(result: Result, store: Store) -> Texts:

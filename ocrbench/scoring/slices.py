@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ocrbench.datasets.exemplars import natural_key
 from ocrbench.documents import Document
+from ocrbench.grouping import grouped
 from ocrbench.scoring.cells import Figures, rate_figures
-from ocrbench.scoring.scorecard import Row, group_rows
+from ocrbench.scoring.scorecard import Row
 
 MOST_VALUES = 20
 NUMERIC_BINS = 5
@@ -21,9 +22,9 @@ def slices(rows: Sequence[Row]) -> Iterator[Figures]:
         groups = _groups(Counter(columns.get(column, BLANK) for columns in cells.values()))
         if len(set(groups.values())) < 2:
             continue
-        members = group_rows(rows, lambda row: groups[cells[row.document.doc_id].get(column, BLANK)])  # noqa: B023
+        members = grouped(rows, lambda row: groups[cells[row.document.doc_id].get(column, BLANK)])  # noqa: B023
         for value in dict.fromkeys(groups.values()):
-            for (engine, regime), own in group_rows(
+            for (engine, regime), own in grouped(
                 members[value], lambda row: (row.engine, row.regime)
             ).items():
                 yield {"column": column, "value": value, "engine": engine, "regime": regime} | rate_figures(

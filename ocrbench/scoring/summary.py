@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ocrbench.documents import ALL_SUBSETS, REGIMES, ZERO_SHOT
+from ocrbench.grouping import grouped
 from ocrbench.scoring.cells import Figures, cell_figures
 from ocrbench.scoring.comparisons import filter_effects, loss_against, verdict
 from ocrbench.scoring.curves import sweep_curves
-from ocrbench.scoring.scorecard import Row, Scorecard, group_rows
+from ocrbench.scoring.scorecard import Row, Scorecard
 from ocrbench.scoring.slices import slices
 from ocrbench.store import CONTROL
 
@@ -18,7 +19,7 @@ MOST_ERRORS = 3
 def summarise(card: Scorecard) -> Figures:
     subsets = card.subsets
     results, losses, verdicts, filters = [], [], [], []
-    for (engine, regime), rows in group_rows(card.rows, lambda row: (row.engine, row.regime)).items():
+    for (engine, regime), rows in grouped(card.rows, lambda row: (row.engine, row.regime)).items():
         cells = dict(_by_subset(rows, subsets))
         normal = cells.get(subsets[0]) if subsets[0].casefold() == "normal" and engine != CONTROL else None
         for subset, members in cells.items():
@@ -53,7 +54,7 @@ def summarise(card: Scorecard) -> Figures:
 
 
 def _by_subset(rows: Sequence[Row], subsets: Sequence[str]) -> Iterator[tuple[str, Sequence[Row]]]:
-    groups = group_rows(rows, lambda row: row.document.subset)
+    groups = grouped(rows, lambda row: row.document.subset)
     yield from ((subset, groups[subset]) for subset in subsets if subset in groups)
     if rows:
         yield ALL_SUBSETS, rows
@@ -68,14 +69,12 @@ def _cautions(card: Scorecard, results: Sequence[Figures]) -> Iterator[Figures]:
     for label, record in card.engines.items():
         if record.stopped:
             yield caution("stopped", label, "stopped early", [record.stopped])
-    failures = group_rows(
-        (row for row in card.rows if row.status != "ok"), lambda row: (row.engine, row.regime)
-    )
+    failures = grouped((row for row in card.rows if row.status != "ok"), lambda row: (row.engine, row.regime))
     totals = [cell for cell in results if cell["subset"] == ALL_SUBSETS and cell["engine"] != CONTROL]
     for cell in totals:
         engine, regime = cell["engine"], cell["regime"]
         of = f"of {cell['documents']:,} documents in {regime}"
-        unread = group_rows(failures.get((engine, regime), ()), lambda row: row.status)
+        unread = grouped(failures.get((engine, regime), ()), lambda row: row.status)
         if failed := unread.get("failed"):
             yield caution(
                 "failed", engine, f"failed on {len(failed):,} {of}, scored as empty", _commonest(failed)
@@ -104,7 +103,7 @@ def _cautions(card: Scorecard, results: Sequence[Figures]) -> Iterator[Figures]:
 
 
 def _commonest(failed: Sequence[Row]) -> list[str]:
-    groups = sorted(group_rows(failed, lambda row: row.error).values(), key=len, reverse=True)
+    groups = sorted(grouped(failed, lambda row: row.error).values(), key=len, reverse=True)
     return [
         f"{first.document.doc_id}{f' and {len(rest):,} more' if rest else ''}: {first.error}"
         for first, *rest in groups[:MOST_ERRORS]

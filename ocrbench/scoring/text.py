@@ -10,6 +10,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from ocrbench.defaults import STRICT
+from ocrbench.rates import rate
 from ocrbench.scoring.profiles import word_splitter
 
 # Part of the signature: raise it when any pair of texts would score differently.
@@ -18,10 +19,6 @@ SCORING_VERSION = 1
 _GRAPHEME = regex.compile(r"\X")
 # Any cluster of several code points has one that is not of this class.
 _JOINS = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}]")
-
-
-def rate(count: float, total: float) -> float | None:
-    return count / total if total else None
 
 
 @dataclass(frozen=True, slots=True)
