@@ -89,3 +89,14 @@ def test_a_printed_corpus_keeps_its_labels_under_a_real_engine(tmp_path, cli, re
     assert run.result("tesseract")["cer"] < 0.05
     row = ocrbench.extract(run.folder).summary["symptoms"][0]
     assert (row["basis"], row["outcomes"]["same concept"]) == ("labels", 6)
+
+
+def test_items_that_change_places_in_a_list_are_not_relinked(tmp_path):
+    truth = "Past medical history includes:\nCough\nFever\nRash\nReviewed with the patient today."
+    write_folder(tmp_path / "pages", {"a": truth})
+    (tmp_path / "read.jsonl").write_text(
+        json.dumps({"doc_id": "a", "text": truth.replace("Cough\nFever\nRash", "Rash\nCough")})
+    )
+    ocrbench.score_predictions(tmp_path / "pages", tmp_path / "read.jsonl", out=tmp_path / "run")
+    row = ocrbench.extract(tmp_path / "run", "symptoms").summary["symptoms"][0]
+    assert row["outcomes"] == {"same concept": 2, "lost": 1, "other concept": 0}

@@ -1,8 +1,11 @@
 """One document's symptom mentions, followed from its truth into a reading."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+from rapidfuzz.distance import Indel
 
 from ocrbench.alignment import Alignment
 from ocrbench.documents import NO_CODE, Document, Mention, Span
@@ -14,6 +17,7 @@ SAME = "same concept"
 LOST = "lost"
 RELINKED = "other concept"
 OUTCOMES = (SAME, LOST, RELINKED)
+LEAST_LIKENESS = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +79,7 @@ class MentionReference:
     def _places(self, text: str) -> Sequence[Span | None]:
         if text == self._truth or not self._spans:
             return self._spans
-        return list(map(Alignment(self._truth, text).carry, self._spans))
+        return _carried(self._truth, text, self._spans)
 
     def _current_codes(self, found: Extraction) -> dict[str, str]:
         concepts = (*self._on_truth.concepts, *found.concepts)
@@ -90,6 +94,31 @@ class MentionReference:
             start, end = place or (number, number)
             gold.append(Mention(start, end, current.get(mention.code or "", mention.code)))
         return listed(self._name, text, found.mentions), listed(self._name, text, gold)
+
+
+def _carried(truth: str, reading: str, spans: Sequence[Span]) -> list[Span | None]:
+    """Where each span went. Short items of a list may change places, which alignment takes for misreading."""
+    places = list(map(Alignment(truth, reading).carry, spans))
+    taken = bytearray(len(reading))
+    doubtful = []
+    for index, place in enumerate(places):
+        written = truth[slice(*spans[index])].lower()
+        if place and Indel.normalized_similarity(written, reading[slice(*place)].lower()) >= LEAST_LIKENESS:
+            taken[slice(*place)] = b"\1" * (place[1] - place[0])
+        elif written.strip():
+            doubtful.append(index)
+    unfound = []
+    for index in doubtful:
+        words = r"\s+".join(map(re.escape, truth[slice(*spans[index])].split()))
+        copies = (found.span() for found in re.finditer(rf"(?<!\w){words}(?!\w)", reading, re.IGNORECASE))
+        if moved := next((span for span in copies if taken.find(1, *span) < 0), None):
+            places[index], taken[slice(*moved)] = moved, b"\1" * (moved[1] - moved[0])
+        else:
+            unfound.append(index)
+    for index in unfound:
+        if (place := places[index]) and taken.find(1, *place) >= 0:
+            places[index] = None
+    return places
 
 
 def listed(name: str, text: str, mentions: Iterable[Mention], label: str = SYMPTOM) -> list[Listed]:
