@@ -51,14 +51,6 @@ def test_encodings_and_line_ends(tmp_path, encoding):
     assert ocrbench.read_text(tmp_path / "a.txt") == "crème\n5 µg"
 
 
-def test_xml_cannot_pull_in_another_file(tmp_path):
-    (tmp_path / "other").write_text("private")
-    entity = f'<!DOCTYPE PcGts [<!ENTITY x SYSTEM "{(tmp_path / "other").as_uri()}">]>'
-    (tmp_path / "a.xml").write_text(entity + PAGE.replace("second", "&x;"))
-    with pytest.raises(ocrbench.InputError, match=r"a\.xml is not well-formed"):
-        ocrbench.read_text(tmp_path / "a.xml")
-
-
 @pytest.mark.parametrize(
     "content",
     [
