@@ -11,12 +11,7 @@ class Tagger(ocrbench.TrainableExtractor):
     name = "tagger"
     libraries = ("torch", "transformers")
     recipe = ocrbench.Recipe(
-        "distilbert/distilbert-base-cased",
-        epochs=4,
-        learning_rate=1e-4,
-        batch_size=4,
-        bilstm=False,
-        crf=False,
+        "FacebookAI/roberta-base", epochs=5, learning_rate=8e-5, batch_size=4, bilstm=True, crf=True
     )
 
     class Options(ocrbench.Options):
