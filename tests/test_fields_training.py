@@ -128,7 +128,7 @@ def test_a_decoder_learns_to_write_the_json(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"extractor": "rules"}, "choose llm or tagger"),
+        ({"extractor": "rules"}, "choose llm or symptom-tagger or tagger"),
         ({"epochs": 0}, "epochs must be above 0"),
         ({"hold_out": 24}, "24 cannot be held out"),
         ({"dataset": dataset([("Bed 4", ())])}, "no key and value"),
