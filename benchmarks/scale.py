@@ -33,7 +33,18 @@ def measure(bench: Bench) -> Iterator[Figure]:
         seconds, megabytes = seconds_and_megabytes(command)
         yield Figure(f"score, {count:,} documents", seconds)
         yield Figure(f"score, {count:,} documents: memory of all processes", megabytes, "MB")
+    yield from later_commands(bench.scratch / "scale-10000" / "run")
     yield _host_cost(bench)
+
+
+def later_commands(run: Path) -> Iterator[Figure]:
+    baseline = run.with_name("baseline.json")
+    for name, options in {
+        "baseline": ["--out", baseline],
+        "check": ["--baseline", baseline],
+        "extract": [],
+    }.items():
+        yield Figure(f"{name}, 10,000 documents", command_seconds(*OCRBENCH, name, run, *options))
 
 
 def write_texts(folder: Path, pairs: list[tuple[str, str]], count: int) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -47,6 +48,8 @@ class Dictionary:
             if SHORTEST_MISREAD <= len(stem) <= LONGEST_WORD and stem.isalpha():
                 for variant in _with_a_letter_dropped(stem):
                     self._neighbours[variant].append(stem)
+        # Most words of a page are in no name, and come again on the next.
+        self._nearest = lru_cache(maxsize=100_000)(self._find_nearest)
 
     def find(self, text: str) -> list[tuple[int, int]]:
         """The longest name at each place, from left to right."""
@@ -74,7 +77,7 @@ class Dictionary:
                 phrase.append(Word(*found.span(), known, known != stem))
         yield phrase
 
-    def _nearest(self, stem: str) -> str | None:
+    def _find_nearest(self, stem: str) -> str | None:
         if not SHORTEST_MISREAD <= len(stem) <= LONGEST_WORD:
             return None
         near = (one for variant in _with_a_letter_dropped(stem) for one in self._neighbours.get(variant, ()))
