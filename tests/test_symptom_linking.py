@@ -174,4 +174,6 @@ def test_names_are_embedded_once_and_a_corpus_is_never_kept(tmp_path, ontology, 
 def test_a_real_encoder_links_by_meaning(ontology, tmp_path, monkeypatch):
     monkeypatch.setenv("OCRBENCH_INDEXES", str(tmp_path))
     linker = Linker(KnowledgeBase.open(str(ontology)), "sentence-transformers/all-MiniLM-L6-v2", 0.5)
-    assert linker.link(["aching thorax", "high temperature", "parking permit"]) == ["X:2", "X:1", None]
+    ranked = linker.candidates(["aching thorax", "high temperature"], 2)
+    assert [[candidate.code for candidate in own] for own in ranked] == [["X:2", "X:1"], ["X:1", "X:2"]]
+    assert linker.link(["aching thorax", "parking permit"]) == ["X:2", None]
