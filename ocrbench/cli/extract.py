@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import ocrbench
-from ocrbench.cli.shared import ExportFolder, Plugins, RunArgument, finish, finish_with_json
+from ocrbench.cli.shared import ExportFolder, GoldExtractor, Plugins, RunArgument, finish, finish_with_json
 
 Queries = Annotated[Path | None, typer.Option(help="A MedStruct-S query set: the fields to ask for.")]
 
@@ -30,10 +30,7 @@ def extract(
 def score_fields(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="MedStruct-S records, as JSON Lines.")],
     predictions: Annotated[Path | None, typer.Argument(metavar="[PREDICTIONS]", help="Records too.")] = None,
-    extractor: Annotated[
-        str | None,
-        typer.Option("--extractor", "-x", help="Run this on GOLD's text, in place of PREDICTIONS."),
-    ] = None,
+    extractor: GoldExtractor = None,
     queries: Queries = None,
     gold_fields: Annotated[
         bool, typer.Option("--gold-fields", help="Ask only for gold keys, with the query set's aliases.")

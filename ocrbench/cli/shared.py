@@ -14,6 +14,9 @@ DatasetArgument = Annotated[
 ]
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
 ExportFolder = Annotated[Path, typer.Option(help="The folder to write to.")]
+GoldExtractor = Annotated[
+    str | None, typer.Option("--extractor", "-x", help="Run this on GOLD's text, in place of PREDICTIONS.")
+]
 Engines = Annotated[
     list[str],
     typer.Option("--engine", "-e", help="NAME[:key=value,...], or a name in ocrbench.toml. Repeatable."),

@@ -6,17 +6,14 @@ from typing import Annotated
 import typer
 
 import ocrbench
-from ocrbench.cli.shared import ExportFolder, Plugins, RunArgument, finish_with_json
+from ocrbench.cli.shared import ExportFolder, GoldExtractor, Plugins, RunArgument, finish_with_json
 from ocrbench.defaults import CANDIDATES, NGRAMS
 
 
 def score_symptoms(
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="A SympTEMIST TSV, or a labelled corpus.")],
     predictions: Annotated[Path | None, typer.Argument(metavar="[PREDICTIONS]", help="A TSV too.")] = None,
-    extractor: Annotated[
-        str | None,
-        typer.Option("--extractor", "-x", help="Run this on GOLD's texts, in place of PREDICTIONS."),
-    ] = None,
+    extractor: GoldExtractor = None,
     out: Annotated[Path | None, typer.Option(help="A new TSV file for the extractor's predictions.")] = None,
     plugins: Plugins = None,
 ) -> None:

@@ -1,17 +1,16 @@
 """SympTEMIST's scores: strict and overlap F1 of mentions, and the accuracy of their links."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from ocrbench.documents import NO_CODE
 from ocrbench.formats.mentions import Listed
-from ocrbench.rates import rate
+from ocrbench.grouping import grouped
+from ocrbench.rates import Summable, rate
 
 
 @dataclass(frozen=True, slots=True)
-class MentionCounts:
+class MentionCounts(Summable):
     """`coded` gold mentions have a code, and `linked` ones were found exactly and given that code."""
 
     gold: int = 0
@@ -20,13 +19,6 @@ class MentionCounts:
     overlapping: int = 0
     coded: int = 0
     linked: int = 0
-
-    @classmethod
-    def total(cls, counts: Iterable[Self]) -> Self:
-        rows = (
-            (one.gold, one.predicted, one.strict, one.overlapping, one.coded, one.linked) for one in counts
-        )
-        return cls(*map(sum, zip(*rows, strict=True)))
 
     def rates(self) -> dict[str, float | None]:
         rates: dict[str, float | None] = {}
@@ -39,13 +31,8 @@ class MentionCounts:
 
 def score_mentions(predicted: Iterable[Listed], gold: Iterable[Listed]) -> MentionCounts:
     """Repeated rows are dropped, and so are predictions for files that the gold lacks."""
-    files: dict[str, tuple[list[Listed], list[Listed]]] = defaultdict(lambda: ([], []))
-    for mention in gold:
-        files[mention.filename][1].append(mention)
-    for mention in predicted:
-        if mention.filename in files:
-            files[mention.filename][0].append(mention)
-    return MentionCounts.total(score_document(*sides) for sides in files.values())
+    found, wanted = (grouped(side, lambda one: one.filename) for side in (predicted, gold))
+    return MentionCounts.total(score_document(found.get(name, ()), own) for name, own in wanted.items())
 
 
 def score_document(predicted: Sequence[Listed], gold: Sequence[Listed]) -> MentionCounts:

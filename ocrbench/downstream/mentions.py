@@ -34,6 +34,10 @@ class Followed:
     read: str | None = None
     linked_to: str | None = None
 
+    @property
+    def is_relinked_by_ocr(self) -> bool:
+        return self.on_truth == SAME and self.on_reading == RELINKED
+
 
 class MentionReference:
     """The mentions that a reading should give: the labels, or without them what the truth gave."""
@@ -121,9 +125,9 @@ def _carried(truth: str, reading: str, spans: Sequence[Span]) -> list[Span | Non
     return places
 
 
-def listed(name: str, text: str, mentions: Iterable[Mention], label: str = SYMPTOM) -> list[Listed]:
+def listed(name: str, text: str, mentions: Iterable[Mention]) -> list[Listed]:
     return [
-        Listed(name, label, one.start, one.end, on_one_line(text[one.start : one.end]), one.code)
+        Listed(name, SYMPTOM, one.start, one.end, on_one_line(text[one.start : one.end]), one.code)
         for one in mentions
     ]
 

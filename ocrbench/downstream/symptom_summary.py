@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from ocrbench.documents import Document
 from ocrbench.downstream.mention_scores import MentionCounts
-from ocrbench.downstream.mentions import OUTCOMES, RELINKED, SAME, Followed, MentionReference
+from ocrbench.downstream.mentions import OUTCOMES, SAME, Followed, MentionReference
 from ocrbench.downstream.outputs import Outputs
 from ocrbench.downstream.results import Follower, Row, TaskResult, TaskSummary, summarise_task
 from ocrbench.extractors import SYMPTOMS, Extraction
 from ocrbench.intervals import ratio_interval
+from ocrbench.rates import rate
 from ocrbench.store import Store
 
 
@@ -48,8 +49,8 @@ def _figures(results: Sequence[SymptomResult]) -> Row:
         "mentions": len(mentions),
         "outcomes": {outcome: on_reading[outcome] for outcome in OUTCOMES},
         "outcomes_on_truth": {outcome: on_truth[outcome] for outcome in OUTCOMES},
-        "relinked_by_ocr": sum(one.on_truth == SAME and one.on_reading == RELINKED for one in mentions),
-        "loss": sum(losses) / len(mentions) if mentions else None,
+        "relinked_by_ocr": sum(one.is_relinked_by_ocr for one in mentions),
+        "loss": rate(sum(losses), len(mentions)),
         "loss_interval": interval and (max(interval[0], -1.0 if is_labelled else 0.0), min(interval[1], 1.0)),
         "truth": MentionCounts.total(result.on_truth for result in results).rates() if is_labelled else None,
         "reading": MentionCounts.total(result.on_reading for result in results).rates(),

@@ -1,16 +1,16 @@
 """The three MedStruct-S tasks: key discovery, key-conditioned QA and end-to-end pairs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from ocrbench.documents import Pair
 from ocrbench.downstream.matching import align_keys, approximate, count_keys, exact
 from ocrbench.extractors import Query
+from ocrbench.rates import Summable, rate
 
 
 @dataclass(frozen=True)
-class TaskCounts:
+class TaskCounts(Summable):
     """Counts for one document, or summed over many. Rates derive from them, so they are micro-averages."""
 
     predicted: int = 0
@@ -27,13 +27,9 @@ class TaskCounts:
     pairs_approximate_value: int = 0
     pairs_approximate: int = 0
 
-    @classmethod
-    def total(cls, counts: Iterable[Self]) -> Self:
-        return cls(*map(sum, zip(*(vars(one).values() for one in counts), strict=True)))
-
     @property
     def pair_f1(self) -> float | None:
-        return 2 * self.pairs_exact / both if (both := self.predicted + self.gold) else None
+        return rate(2 * self.pairs_exact, self.predicted + self.gold)
 
     def rates(self, keys_given: bool = False) -> dict[str, float | None]:
         """Every score by name. A rate of nothing is None, as is key discovery where the keys were given."""
@@ -56,7 +52,7 @@ class TaskCounts:
             "pair_f1_approximate": (2 * self.pairs_approximate, both),
         }
         return {
-            name: part / whole if whole and not (keys_given and name.startswith("key_")) else None
+            name: None if keys_given and name.startswith("key_") else rate(part, whole)
             for name, (part, whole) in shares.items()
         }
 

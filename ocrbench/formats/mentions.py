@@ -32,15 +32,20 @@ class Listed(NamedTuple):
 
 
 def _located(name: str, truth: str, fragments: Sequence[Span], text: str) -> Span:
-    """From the first fragment to the last, if they hold `text`. Offsets may count CR LF as two."""
-    windows = truth.replace("\n", "\r\n")
-    shifted = [(a - windows.count("\r", 0, a), b - windows.count("\r", 0, b)) for a, b in fragments]
-    for spans in (fragments, shifted):
+    """From the first fragment to the last, if they hold `text`."""
+    for spans in _possible_offsets(truth, fragments):
         written = on_one_line(" ".join(truth[start:end] for start, end in spans))
         # A table cannot tell a mention in quotation marks from a quoted cell.
         if written in (text, f'"{text}"') and all(start <= end <= len(truth) for start, end in spans):
             return min(spans)[0], max(spans)[1]
     raise InputError(f"{name}: the text at {fragments[0][0]}-{fragments[-1][1]} is not that of its mention")
+
+
+def _possible_offsets(truth: str, fragments: Sequence[Span]) -> Iterator[Sequence[Span]]:
+    """As given and, failing that, as counted in a file with CR LF for line ends."""
+    yield fragments
+    windows = truth.replace("\n", "\r\n")
+    yield [(a - windows.count("\r", 0, a), b - windows.count("\r", 0, b)) for a, b in fragments]
 
 
 def is_mention_table(file: Path) -> bool:

@@ -32,7 +32,7 @@ class Suite:
     workers: int | None
     timeout: float
     folders: dict[tuple[CellName, str], Path] = field(default_factory=dict)
-    """Where each cell has been read in this session, for each set of the test's other parameters."""
+    """Where each cell has been read in this pytest run, for each set of the test's other parameters."""
 
 
 @dataclass(frozen=True)

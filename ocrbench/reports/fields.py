@@ -16,7 +16,7 @@ from ocrbench.downstream.tasks import TaskCounts
 from ocrbench.grouping import grouped
 from ocrbench.intervals import Interval
 from ocrbench.reports.charts import COLOURS, Plot, Point, Series
-from ocrbench.reports.task_grids import TaskGrid, task_grids
+from ocrbench.reports.task_grids import TaskGrid, fragility, task_grids
 from ocrbench.reports.wording import percent
 from ocrbench.scoring.scorecard import Row, Scorecard
 from ocrbench.scoring.text import Score
@@ -66,7 +66,6 @@ class ExtractorView:
     """One extractor, on the documents with labels or on those without."""
 
     table: TaskGrid
-    is_labelled: bool
     keys_given: bool
     trend: Trend | None
     plot: Plot | None
@@ -121,7 +120,6 @@ def _extractor_view(card: Scorecard, table: TaskGrid, scored: list[Scored], with
     y_label = "loss of F1" if first.is_labelled else "disagreement"
     return ExtractorView(
         table=table,
-        is_labelled=first.is_labelled,
         keys_given=first.keys_given,
         trend=line,
         plot=_plot(dots, line, list(card.engines), y_label) if line else None,
@@ -174,8 +172,7 @@ def _fragile(scored: Sequence[Scored]) -> list[Fragile]:
         for key, causes in outcomes.items()
         if (lost := causes.total() - causes[None])
     ]
-    # As if each had been kept five more times, so that one loss in one does not head the list.
-    return sorted(fragile, key=lambda field: -field.lost / (field.total + 5))[:MOST_FRAGILE]
+    return sorted(fragile, key=lambda field: -fragility(field.lost, field.total))[:MOST_FRAGILE]
 
 
 def _reversals(scored: Sequence[Scored]) -> Iterator[Reversal]:

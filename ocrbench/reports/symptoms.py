@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ocrbench.downstream.mentions import RELINKED, SAME
-from ocrbench.downstream.results import LABELS, TaskSummary
+from ocrbench.downstream.mentions import SAME
+from ocrbench.downstream.results import TaskSummary
 from ocrbench.downstream.symptom_summary import SymptomResult
-from ocrbench.reports.task_grids import TaskGrid, task_grids
+from ocrbench.reports.task_grids import TaskGrid, fragility, task_grids
 from ocrbench.scoring.scorecard import Scorecard
 from ocrbench.store import Store
 
@@ -36,10 +36,6 @@ class SymptomView:
     relinks: list[Relink]
     fragile: list[tuple[str, int, int]]
 
-    @property
-    def is_labelled(self) -> bool:
-        return self.table.basis == LABELS
-
 
 @dataclass(frozen=True)
 class SymptomsView:
@@ -62,7 +58,7 @@ def _relinks(results: Sequence[SymptomResult]) -> list[Relink]:
     documents = defaultdict(list)
     for result in results:
         for one in result.mentions:
-            if one.on_truth == SAME and one.on_reading == RELINKED:
+            if one.is_relinked_by_ocr:
                 parts = one.written, one.concept, one.read, one.linked_to
                 written, concept, read, linked_to = (str(part)[:LONGEST_SHOWN] for part in parts)
                 documents[written, concept, read, linked_to].append(result.doc_id)
@@ -75,6 +71,5 @@ def _fragile(results: Sequence[SymptomResult]) -> list[tuple[str, int, int]]:
     right = [one for result in results for one in result.mentions if one.on_truth == SAME and one.concept]
     totals = Counter(str(one.concept) for one in right)
     lost = Counter(str(one.concept) for one in right if one.on_reading != SAME)
-    # As if each had been kept five more times, so that one loss in one does not head the list.
-    worst = sorted(lost, key=lambda concept: -lost[concept] / (totals[concept] + 5))[:MOST_FRAGILE]
+    worst = sorted(lost, key=lambda concept: -fragility(lost[concept], totals[concept]))[:MOST_FRAGILE]
     return [(concept[:LONGEST_SHOWN], lost[concept], totals[concept]) for concept in worst]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ocrbench.documents import ALL_SUBSETS
-from ocrbench.downstream.results import TaskResult
+from ocrbench.downstream.results import LABELS, TaskResult
 from ocrbench.grouping import grouped
 from ocrbench.reports.brief import MOST_SUBSETS, Figures
 from ocrbench.reports.task_tables import failures
@@ -22,8 +22,17 @@ class TaskGrid:
     subsets: list[str]
     cells: dict[tuple[str, str], dict[str, Figures]]
 
+    @property
+    def is_labelled(self) -> bool:
+        return self.basis == LABELS
+
     def holds(self, result: TaskResult) -> bool:
         return (result.extractor, result.basis) == (self.extractor, self.basis)
+
+
+def fragility(lost: int, total: int) -> float:
+    """As if it had been kept five more times, so that one loss in one does not head a list."""
+    return lost / (total + 5)
 
 
 def task_grids(

@@ -84,5 +84,5 @@ def _by_kind(rows: Sequence[Row]) -> dict[str, dict[str, int]]:
 
 
 def _value_counts(rows: Sequence[Row]) -> list[tuple[tuple[str, str], int]]:
-    sums = rows[0].values if len(rows) == 1 else map(sum, zip(*(row.values for row in rows), strict=True))
+    sums = map(sum, zip(*(row.values for row in rows), strict=True))
     return [(column, number) for column, number in zip(VALUE_COLUMNS, sums, strict=False) if number]

@@ -1,16 +1,14 @@
 """Error counts for one text. Rates are derived from counts, so that they add up over documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
-from operator import attrgetter
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import regex
 from rapidfuzz.distance import Levenshtein
 
 from ocrbench.defaults import STRICT
-from ocrbench.rates import rate
+from ocrbench.rates import Summable, rate
 from ocrbench.scoring.profiles import word_splitter
 
 # Part of the signature: raise it when any pair of texts would score differently.
@@ -22,7 +20,7 @@ _JOINS = regex.compile(r"[^\p{GCB=Other}\p{GCB=Control}]")
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class Score(Summable):
     """A rate is None where the reference is blank, and is never capped at 1."""
 
     char_errors: int = 0
@@ -51,11 +49,6 @@ class Score:
     @property
     def word_f1(self) -> float | None:
         return rate(2 * self.shared_words, 2 * self.ref_words - self.deletions + self.insertions)
-
-    @classmethod
-    def total(cls, scores: Iterable["Score"]) -> Self:
-        counts = map(attrgetter(*(count.name for count in fields(cls))), scores)
-        return cls(*map(sum, zip(*counts, strict=True)))
 
 
 def score(reference: str, hypothesis: str, profile: str = STRICT) -> Score:

@@ -13,6 +13,7 @@ from ocrbench.downstream.mentions import MentionReference, listed
 from ocrbench.errors import InputError
 from ocrbench.extractors import SYMPTOMS, Passage
 from ocrbench.formats.mentions import SYMPTOM, Listed, is_mention_table, mention_table, read_mention_table
+from ocrbench.grouping import grouped
 from ocrbench.registry import Registry
 from ocrbench.run_folder import PathLike, make_private_folder, open_run, writing
 from ocrbench.workflows.exporting import extracted_texts
@@ -71,11 +72,11 @@ def _score_table(gold: DatasetLike, predicted: list[Listed], registry: Registry)
         counts = score_mentions(predicted, wanted)
     else:
         # A corpus has one kind of mention, whatever the predictions call it.
-        by_name = defaultdict(list)
-        for mention in predicted:
-            by_name[mention.filename].append(mention._replace(label=SYMPTOM))
+        by_name = grouped((one._replace(label=SYMPTOM) for one in predicted), lambda one: one.filename)
         counts = MentionCounts.total(
-            score_document(by_name[one.doc_id], listed(one.doc_id, one.truth, one.labels.mentions or ()))
+            score_document(
+                by_name.get(one.doc_id, ()), listed(one.doc_id, one.truth, one.labels.mentions or ())
+            )
             for one in labelled_corpus(gold, registry)
             if one.labels
         )
