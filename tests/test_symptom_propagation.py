@@ -83,6 +83,7 @@ def test_a_printed_corpus_keeps_its_labels_under_a_real_engine(tmp_path, cli, re
     corpus = write_pages(tmp_path / "corpus")
     (corpus / "poor/b.txt").write_text(TEXT + "\n" * 60 + "The second page says 頭 once.")
     printed = cli("synth", "--corpus", corpus, "--out", "pages", "--dpi", 150)
+    assert not (tmp_path / "pages").stat().st_mode & 0o077 and (tmp_path / "pages/.gitignore").exists()
     assert "1 characters that the font lacks" in printed.stderr
     assert sorted(file.suffix for file in (tmp_path / "pages/normal").glob("*[gf]")) == [".jpg", ".tif"]
     run = ocrbench.run(tmp_path / "pages", "tesseract", out=tmp_path / "run")

@@ -65,7 +65,7 @@ def print_corpus(
                     yield Scanned(name, stem, pages, document.truth, document.labels or Labels(), fate)
                 advance()
 
-    return write_documents(Path(out), scanned())
+    return write_documents(Path(out), scanned(), is_private=True)
 
 
 def _printable(document: Document) -> Document:

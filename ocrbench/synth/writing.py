@@ -11,6 +11,7 @@ from ocrbench.documents import Labels
 from ocrbench.errors import InputError
 from ocrbench.pages import Page
 from ocrbench.registry import Registry
+from ocrbench.run_folder import make_private_folder
 from ocrbench.synth.subsets import Fate
 
 COLUMNS = ("doc_id", "image", "ground_truth_file", "subset", "template", "sample", "damage", "angle")
@@ -45,13 +46,15 @@ def scan(page: Page, fate: Fate, chance: Random, registry: Registry) -> Page:
     return page
 
 
-def write_documents(out: Path, documents: Iterable[Scanned]) -> Path:
+def write_documents(out: Path, documents: Iterable[Scanned], *, is_private: bool = False) -> Path:
     """Into a new or empty folder. Gives its manifest."""
     manifest = out / "manifest.csv"
     try:
         out.mkdir(parents=True, exist_ok=True)
         if any(out.iterdir()):
             raise InputError(f"{out} is not empty: name a new folder, since nothing is overwritten")
+        if is_private:
+            make_private_folder(out)
         with manifest.open("x", encoding="utf-8", newline="") as file:
             rows = csv.writer(file, lineterminator="\n")
             rows.writerow(COLUMNS)
